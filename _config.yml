@@ -1,0 +1,24 @@
+title: Rethinking Solutions
+author: The Rethinking Solutions contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [.*, _build, README.md, benchmarks, data, docs, src, tests, venv]
+bibtex_bibfiles: [chapters/references.bib]
+
+execute:
+  execute_notebooks: cache
+  stderr_output: remove
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath, smartquotes]
+
+html:
+  extra_footer: Prose under CC BY 4.0, code under the MIT licence. Written by language models.
+
+sphinx:
+  recursive_update: true
+  extra_extensions: [rethinking_solutions.book]
+  config:
+    bibtex_reference_style: author_year
+    # Chapters whose code takes longest start first, so that no core is left idle at the end.
+    rethinking_slowest_first: [14, 16, 13, 12, 15, 11, 9, 8, 4, 7, 5, 6]

@@ -1,0 +1,3 @@
+"""Recording answers, the key that holds them, and checking a reader's numbers."""
+
+ANSWER_MIME = "application/vnd.rethinking.answer+json"

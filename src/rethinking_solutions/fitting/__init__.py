@@ -1,0 +1,1 @@
+"""Everything that knows about PyMC, Bambi and the sampler."""

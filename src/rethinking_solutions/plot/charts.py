@@ -1,0 +1,92 @@
+"""Whole figures that several chapters need."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import xarray as xr
+from scipy.stats import rankdata
+
+from ..summaries import Names, scalar_chains
+from .layout import BLUE, COLORS, GREY, ORANGE, figure, panels
+from .marks import intervals, line, points, rule
+
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "star")
+
+
+def _rows(x: str, count: int) -> go.Figure:
+    fig = figure(x, height=130 + count)
+    return fig.update_yaxes(type="category", autorange="reversed", dtick=1)
+
+
+def forest(groups: Mapping[str, Any] | pd.DataFrame, x: str, *, zero: bool = True) -> go.Figure:
+    """Plot means and 89% intervals, a row for each name in `{name: draws}`.
+
+    `{model: {name: draws}}` sets several models side by side. A DataFrame of draws, as
+    `rs.draws(fit, [...])` gives, can stand for either inner dictionary.
+    """
+    nested = isinstance(groups[next(iter(groups))], Mapping | pd.DataFrame)
+    series: Any = groups if nested else {None: groups}
+    names = {name for columns in series.values() for name in columns}
+    fig = _rows(x, len(names) * (14 + 12 * len(series)))
+    for k, (label, columns) in enumerate(series.items()):
+        draws = pd.DataFrame(columns)
+        style: dict[str, Any] = {"color": COLORS[k % 6], "symbol": SYMBOLS[k % 6]}
+        intervals(fig, list(map(str, draws)), draws, label, horizontal=True, **style)
+        fig.data[-1].update(orientation="h", offsetgroup=str(k))
+    fig.update_layout(scattermode="group", scattergap=0.4)
+    return rule(fig, x=0) if zero else fig
+
+
+def comparison(table: pd.DataFrame) -> go.Figure:
+    """Plot a table from `rs.compare`: each score with its SE, and with the SE of its difference."""
+    label, names = str(table.columns[0]), list(map(str, table.index))
+    fig = _rows(f"{label} (lower is better)", 46 * len(table))
+    for name, error, first, color, symbol in (
+        ("score ± SE", "SE", 0, BLUE, "circle"),
+        ("± SE of the difference from the best", "dSE", 1, ORANGE, "diamond"),
+    ):
+        points(fig, table[label].iloc[first:], names[first:], name, color=color, symbol=symbol)
+        whiskers = {"array": table[error].iloc[first:], "width": 0, "color": color}
+        fig.data[-1].update(error_x=whiskers, orientation="h", offsetgroup=error)
+    return rule(fig.update_layout(scattermode="group", scattergap=0.4), x=table[label].iloc[0])
+
+
+def trace(fit: xr.DataTree, names: Names = None, *, first: int = 500) -> go.Figure:
+    """Plot the first draws of every chain, a panel for each parameter."""
+    parameters = scalar_chains(fit, names)
+    fig = panels(list(parameters), "draw", "value", share="x")
+    for panel, chains in enumerate(parameters.values()):
+        for k, chain in enumerate(chains[:, :first]):
+            steps = np.arange(len(chain))
+            line(fig, steps, chain, f"chain {k + 1}", color=COLORS[k], panel=panel, width=0.8)
+    return fig
+
+
+def ranks(fit: xr.DataTree, names: Names = None, *, bins: int = 20) -> go.Figure:
+    """Plot each chain's histogram of ranks among all chains, a panel for each parameter."""
+    parameters = scalar_chains(fit, names)
+    fig = panels(list(parameters), "rank", "draws")
+    for panel, chains in enumerate(parameters.values()):
+        edges = np.linspace(0.5, chains.size + 0.5, bins + 1)
+        for k, chain in enumerate(rankdata(chains).reshape(chains.shape)):
+            counts = np.histogram(chain, edges)[0]
+            heights = np.r_[counts, counts[-1]]
+            line(fig, edges, heights, f"chain {k + 1}", color=COLORS[k], panel=panel, shape="hv")
+        rule(fig, y=chains.shape[1] / bins, color=GREY, panel=panel)
+    return fig.update_yaxes(rangemode="tozero")
+
+
+def pairs(draws: Mapping[str, Sequence[float]] | pd.DataFrame, *, most: int = 400) -> go.Figure:
+    """Plot every pair of named draws against each other, thinned to `most` points."""
+    table = pd.DataFrame(draws)
+    thinned = table.iloc[:: -(-len(table) // most)]
+    xs, ys = zip(*combinations(map(str, table), 2), strict=True)
+    titles = [f"correlation {table[x].corr(table[y]):z.2f}" for x, y in zip(xs, ys, strict=True)]
+    fig = panels(titles, xs, ys, share="")
+    for panel, (x, y) in enumerate(zip(xs, ys, strict=True)):
+        points(fig, thinned[x], thinned[y], panel=panel, size=4, opacity=0.5)
+    return fig
