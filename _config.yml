@@ -10,15 +10,23 @@ execute:
   stderr_output: remove
 
 parse:
-  myst_enable_extensions: [colon_fence, dollarmath, smartquotes]
+  myst_enable_extensions: [colon_fence, dollarmath]
 
 html:
   extra_footer: Prose under CC BY 4.0, code under the MIT licence. Written by language models.
 
 sphinx:
   recursive_update: true
-  extra_extensions: [rethinking_solutions.book]
+  extra_extensions: [sphinx.ext.autodoc, rethinking_solutions.book]
   config:
+    autodoc_typehints: none
+    default_role: code
+    html_context: {default_mode: auto}
+    html_use_index: false
+    html_show_search_summary: false
+    html_theme_options: {navbar_persistent: [], use_download_button: false, home_page_in_toc: true}
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year
     # Chapters whose code takes longest start first, so that no core is left idle at the end.
     rethinking_slowest_first: [14, 16, 13, 12, 15, 11, 9, 8, 4, 7, 5, 6]

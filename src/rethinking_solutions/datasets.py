@@ -148,7 +148,9 @@ def digests(entry: Entry, table: pd.DataFrame) -> dict[str, str]:
     parts: dict[str, Any] = (
         {"matrix": [*table.index, *table.columns, *table.to_numpy().ravel().tolist()]}
         if entry.file.endswith(".rda")
-        else {name: table[name].tolist() for name in table if not str(name).startswith("Unnamed")}
+        else {
+            str(name): table[name].tolist() for name in table if not str(name).startswith("Unnamed")
+        }
     )
     texts = {
         name: "\n".join(value if isinstance(value, str) else f"{value:z.11g}" for value in values)

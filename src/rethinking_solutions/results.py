@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 
-class Fit(xr.DataTree):
+class Fit(xr.DataTree):  # type: ignore[no-untyped-call]
     """A fitted model: the DataTree that ArviZ expects, which also remembers its `.model`."""
 
     __slots__ = ("approximation", "model", "rows")

@@ -21,7 +21,7 @@ def scalar_chains(fit: xr.DataTree, names: Names = None) -> dict[str, NDArray[An
         raise TypeError(f"Expected the result of rs.fit(model), not a {type(fit).__name__}.")
     variables = fit["posterior"].to_dataset()
     known = list(map(str, variables))
-    chains = {}
+    chains: dict[str, NDArray[Any]] = {}
     for name in known if names is None else [names] if isinstance(names, str) else names:
         owners = [key for key in known if name == key or name.startswith(f"{key}[")]
         scalars = _split(variables[max(owners, key=len)]) if owners else {}
@@ -46,7 +46,7 @@ def draws(fit: xr.DataTree, names: Names = None) -> Any:
     names, or none for all, gives a DataFrame with a column for each scalar.
     """
     if isinstance(names, str) and names in fit["posterior"].data_vars:
-        values = fit["posterior"][names].values
+        values = np.asarray(fit["posterior"][names])
         return values.reshape(-1, *values.shape[2:]).copy()
     pooled = {name: chains.flatten() for name, chains in scalar_chains(fit, names).items()}
     return pooled[names] if isinstance(names, str) else pd.DataFrame(pooled)
@@ -68,7 +68,8 @@ def pi(samples: ArrayLike, prob: float = 0.89) -> NDArray[np.float64]:
 
 def hpdi(samples: ArrayLike, prob: float = 0.89) -> NDArray[np.float64]:
     """Give the lower and upper ends of the narrowest interval, along the first axis."""
-    return np.moveaxis(array_stats.hdi(_interval_input(samples, prob), prob, axis=0), -1, 0)
+    ends: NDArray[np.float64] = array_stats.hdi(_interval_input(samples, prob), prob, axis=0)
+    return np.moveaxis(ends, -1, 0)
 
 
 def convergence(chains: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
@@ -96,7 +97,7 @@ def precis(
     Takes a fit, or named draws of anything computed from one, such as `{"contrast": a - b}`.
     """
     if isinstance(fit, Mapping | pd.DataFrame) and not isinstance(fit, xr.DataTree):
-        chains = {str(name): np.asarray(fit[name], dtype=float) for name in fit}
+        chains = {str(name): np.asarray(values, dtype=float) for name, values in fit.items()}
         if any(values.ndim != 1 for values in chains.values()):
             raise ValueError("Give each name a single column of draws.")
         if names is not None:

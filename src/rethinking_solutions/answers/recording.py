@@ -41,7 +41,7 @@ def record(
     exactly. `slips` maps a hint to the wrong value that it explains.
     """
     sources = source if isinstance(source, tuple) else (source,)
-    summarise = (lambda fit: draws(fit, of).mean()) if isinstance(of, str) else of
+    summarise: Any = (lambda fit: draws(fit, of).mean()) if isinstance(of, str) else of
     if isinstance(source, int | float | np.number):
         value, spread = float(source), 0.0
     else:

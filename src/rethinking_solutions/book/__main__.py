@@ -18,6 +18,8 @@ def main() -> None:
         options = choices.add_parser(name, help=command.__doc__)
         options.add_argument("chapters", nargs="*")
         options.add_argument("--shifts", nargs="+", type=int, default=shifts)
+    printing = choices.add_parser("pdf", help=commands.pdf.__doc__)
+    printing.add_argument("--tasks-only", action="store_true")
     choices.add_parser("clear-cache", help=commands.clear_cache.__doc__)
     args = parser.parse_args()
     try:
@@ -26,6 +28,8 @@ def main() -> None:
         elif args.command in seeded:
             chapters = chosen_chapters(" ".join(args.chapters))
             seeded[args.command][0](args.book, chapters, args.shifts)
+        elif args.command == "pdf":
+            commands.pdf(args.book, args.tasks_only)
         else:
             commands.clear_cache(args.book)
     except (OSError, ValueError) as error:

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from .. import settings
 from ..answers import key
-from .jobs import Outputs
-from .pages import Exercise
+from .jobs import PLOTLY_MIME, Outputs
+from .pages import Exercise, is_hidden
 from .run import Run, run_book
-
-PLOTLY_MIME = "application/vnd.plotly.v1+json"
 
 
 def say(text: str) -> None:
@@ -44,7 +42,8 @@ def _print_solution(run: Run, exercise: Exercise) -> None:
         if cell.cell_type == "markdown":
             say(run.filled(exercise.label, cell.source))
         else:
-            _print_outputs(next(outputs))
+            shown = next(outputs)
+            _print_outputs([] if is_hidden(cell) else shown)
     for answer in result.answers:
         say(f"recorded {answer['name']} = {answer['value']:.6g}, error {answer['error']:.2g}")
 
@@ -86,6 +85,16 @@ def verify(book: Path, chapters: set[int], shifts: list[int]) -> None:
     if faults:
         raise ValueError("\n\n".join(faults))
     say(f"Diagnostics, claims and the key all hold under seed shifts {shifts}.")
+
+
+def pdf(book: Path, tasks_only: bool) -> None:
+    """Print the built site as one PDF."""
+    from .pdf import chromium, make_pdf
+
+    target = book / "_build" / f"rethinking-{'tasks' if tasks_only else 'solutions'}.pdf"
+    with chromium() as browser:
+        make_pdf(browser, book / "_build" / "html", target, solutions=not tasks_only)
+    say(f"Wrote {target}")
 
 
 def clear_cache(book: Path) -> None:

@@ -14,6 +14,7 @@ from ..answers import ANSWER_MIME
 from .pages import Exercise, Page, Part
 
 VALUES_MIME = "application/vnd.rethinking.values+json"
+PLOTLY_MIME = "application/vnd.plotly.v1+json"
 Outputs = list[NotebookNode]
 
 

@@ -81,12 +81,27 @@ class Page:
         return self.path.stem
 
     @property
+    def url(self) -> str:
+        return f"chapters/{self.name}.html"
+
+    def notebook_name(self, kind: str) -> str:
+        return f"{self.name}-{kind}.ipynb"
+
+    @property
     def chapter(self) -> int | None:
         return chapter_number(self.path)
 
     @property
     def title(self) -> str:
         return re.findall(r"^# (.+)$", self.opening.prose, re.MULTILINE)[0].strip()  # type: ignore[no-any-return]
+
+
+def is_hidden(cell: NotebookNode) -> bool:
+    return "remove-cell" in cell.metadata.get("tags", [])
+
+
+def runs_code(source: str) -> bool:
+    return "\n```{code-cell}" in source
 
 
 def chapter_number(path: Path) -> int | None:
@@ -132,9 +147,7 @@ def _exercise(page: Page, label: str, title: str, text: str) -> Exercise:
 
 def read_pages(folder: Path, chapters: set[int] | None = None) -> list[Page]:
     """Read the pages that run code: all of them, or those of some chapters."""
-    paths = [
-        path for path in sorted(folder.glob("*.md")) if "{code-cell}" in path.read_text("utf-8")
-    ]
+    paths = [path for path in sorted(folder.glob("*.md")) if runs_code(path.read_text("utf-8"))]
     if chapters and (unknown := chapters - set(map(chapter_number, paths))):
         raise PageError(f"There is no page for chapter {', '.join(map(str, sorted(unknown)))}.")
     return [read_page(path) for path in paths if not chapters or chapter_number(path) in chapters]

@@ -73,7 +73,6 @@ def run_book(
     shift: int,
     report: Callable[[str], None],
     labels: set[str] | None = None,
-    build: Path | None = None,
 ) -> Run:
     """Run the chosen chapters, or only some exercises, leaving out those that lack their data."""
     pages = read_pages(book / "chapters", chapters)
@@ -97,5 +96,5 @@ def run_book(
             and (not labels or exercise.label in labels)
         ]
         jobs += sorted(jobs_of(page, wanted), key=lambda job: -len("".join(job.sources)))
-    folder = (build or book / "_build") / ".jupyter_cache" / "runs"
+    folder = book / "_build" / ".jupyter_cache" / "runs"
     return Run(book, pages, running.run(jobs, book, folder, shift, report), missing)

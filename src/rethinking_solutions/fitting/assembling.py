@@ -37,7 +37,7 @@ def assemble(model: pm.Model, values: list[Floats], chains: int, rows: Any = Non
         results = OverDraws(inputs, frozen(derived, known), total)(*values)
         posterior |= dict(zip(derived, results, strict=True))
 
-    groups: dict[str, dict[str, xr.Variable]] = {"posterior": {}}
+    groups: dict[str, dict[str, Any]] = {"posterior": {}}
     for variable, pooled in posterior.items():
         if not is_bambi_internal(model, variable):
             by_chain = pooled.reshape(chains, -1, *pooled.shape[1:])
@@ -58,7 +58,7 @@ def assemble(model: pm.Model, values: list[Floats], chains: int, rows: Any = Non
     return Fit(children={name: Fit(labelled(model, group)) for name, group in groups.items()})
 
 
-def labelled(model: pm.Model, variables: dict[str, xr.Variable]) -> xr.Dataset:
+def labelled(model: pm.Model, variables: dict[str, Any]) -> xr.Dataset:
     """Gather variables under the model's coordinates, numbering any axis that has none."""
     dataset = xr.Dataset(variables)
     labels = {dim: model.coords.get(dim) or range(size) for dim, size in dataset.sizes.items()}

@@ -78,7 +78,7 @@ class OnDemand(xr.backends.BackendArray):
         self.compute, self.shape, self.dtype = compute, shape, np.dtype(float)
         self.positions = np.arange(shape[0] * shape[1]).reshape(shape[:2])
 
-    def as_variable(self, dims: Sequence[str]) -> xr.Variable:
+    def as_variable(self, dims: Sequence[str]) -> Any:
         return xr.Variable(dims, indexing.LazilyIndexedArray(self))
 
     @cached_property

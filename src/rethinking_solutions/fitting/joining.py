@@ -13,7 +13,7 @@ from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_defa
 from pytensor.tensor.basic import Join
 
 
-class Append(Op):
+class Append(Op):  # type: ignore[misc]
     """Put one float vector after another."""
 
     __props__ = ()
@@ -31,7 +31,7 @@ class Append(Op):
         return [cotangents[0][:cut], cotangents[0][cut:]]
 
 
-@register_funcify_default_op_cache_key(Append)
+@register_funcify_default_op_cache_key(Append)  # type: ignore[untyped-decorator]
 def _append_in_numba(op: Any, **_: Any) -> Any:
     def append(head: Any, tail: Any) -> Any:
         joined = np.empty(head.size + tail.size)
@@ -51,7 +51,7 @@ def join(parts: Sequence[Any]) -> Any:
     return reduce(Append(), map(pt.atleast_1d, parts))
 
 
-@node_rewriter([Join])
+@node_rewriter([Join])  # type: ignore[untyped-decorator]
 def _plain_join(fgraph: Any, node: Any) -> Any:
     (joined,) = node.outputs
     parts = [part for part in node.inputs if part.ndim]

@@ -69,7 +69,7 @@ def _argument_faults(name: str, prior: bmb.Prior) -> Iterator[str]:
         known = distribution_arguments(distribution)
         if unknown := set(prior.args) - known:
             usual = sorted(known - distribution_arguments(pm.Flat))
-            yield f"The {prior.name} prior for {name!r} has no argument {sorted(unknown)}. Use {usual}."
+            yield f"The {prior.name} prior of {name!r} takes {usual}, not {sorted(unknown)}."
     for key, value in prior.args.items():
         if isinstance(value, bmb.Prior):
             yield from _argument_faults(f"{name} {key}", value)

@@ -28,7 +28,7 @@ def forest(groups: Mapping[str, Any] | pd.DataFrame, x: str, *, zero: bool = Tru
     `{model: {name: draws}}` sets several models side by side. A DataFrame of draws, as
     `rs.draws(fit, [...])` gives, can stand for either inner dictionary.
     """
-    nested = isinstance(groups[next(iter(groups))], Mapping | pd.DataFrame)
+    nested = any(isinstance(value, Mapping | pd.DataFrame) for _, value in groups.items())
     series: Any = groups if nested else {None: groups}
     names = {name for columns in series.values() for name in columns}
     fig = _rows(x, len(names) * (14 + 12 * len(series)))

@@ -1,0 +1,15 @@
+format: jb-book
+root: chapters/index
+parts:
+  - caption: Solutions
+    chapters:
+      - glob: chapters/[0-9]*
+  - caption: Appendices
+    chapters:
+      - file: chapters/by-topic
+      - file: chapters/by-data-set
+      - file: chapters/where-we-differ
+      - file: chapters/answer-key
+      - file: chapters/from-r-to-python
+      - file: chapters/package-reference
+      - file: chapters/bibliography

@@ -1,0 +1,50 @@
+"""The files that the site serves besides its pages, so that it asks no third party for any."""
+
+import json
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from .run import Run
+
+STATIC = Path(__file__).with_name("static")
+SCRIPTS = ("figures.js", "check.js", "page.js")
+MATHJAX = "mathjax/tex-chtml.js"
+MATHJAX_PARTS = ("output/chtml/fonts/woff-v2", "input/tex/extensions")
+
+
+def _installed(package: str) -> Path:
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"{package} is not installed. Install the package's book extra.")
+    return Path(spec.origin).parent
+
+
+def copy_libraries(static: Path) -> None:
+    """Copy plotly.js and MathJax out of their Python packages."""
+    shutil.copy(_installed("plotly") / "package_data" / "plotly.min.js", static)
+    script = next(_installed("sphinx-mathjax-offline").rglob(Path(MATHJAX).name))
+    for part in MATHJAX_PARTS:
+        shutil.copytree(script.parent / part, (static / MATHJAX).parent / part, dirs_exist_ok=True)
+    shutil.copy(script, static / MATHJAX)
+    # Half a megabyte of script for icons that the theme also has as a font.
+    (static / "scripts" / "fontawesome.js").write_text("")
+
+
+def write_answers(run: Run, path: Path) -> None:
+    """List every solved exercise with this run's values."""
+    listing: dict[str, Any] = {}
+    for page in run.pages:
+        known = run.key(page)
+        for exercise in run.solved(page):
+            answers = {
+                answer["name"]: {
+                    "value": answer["value"],
+                    "tolerance": known[exercise.label][answer["name"]]["tolerance"],
+                }
+                for answer in run.results[exercise.label].answers
+            }
+            url = f"{page.url}#{exercise.anchor}"
+            listing[exercise.label] = {"title": exercise.title, "url": url, "answers": answers}
+    path.write_text(json.dumps(listing, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,81 @@
+// Folds, links, search results and printing.
+const folds = [...document.querySelectorAll(".rs-solution")];
+
+function openLinkedSolution() {
+  const section = document.getElementById(location.hash.slice(1).toLowerCase());
+  const fold = section?.querySelector(":scope > .rs-solution");
+  if (!fold) return;
+  fold.open = true;
+  section.scrollIntoView({ behavior: "instant" });
+}
+openLinkedSolution();
+addEventListener("hashchange", openLinkedSolution);
+
+for (const toggle of document.querySelectorAll(".rs-toggle")) {
+  const allOpen = () => folds.every((fold) => fold.open);
+  toggle.hidden = false;
+  toggle.onclick = () => {
+    const open = !allOpen();
+    folds.forEach((fold) => (fold.open = open));
+  };
+  document.addEventListener("toggle", () => (toggle.textContent = `${allOpen() ? "Close" : "Open"} all solutions`), true);
+}
+
+for (const section of folds.map((fold) => fold.parentElement)) {
+  const button = Object.assign(document.createElement("button"), { className: "rs-copy", textContent: "Copy link" });
+  button.setAttribute("aria-label", `Copy link to ${section.id.toUpperCase()}`);
+  button.onclick = async () => {
+    const address = new URL(`#${section.id}`, document.querySelector("link[rel=canonical]")?.href ?? location.href);
+    address.search = "";
+    try {
+      await navigator.clipboard.writeText(address.href);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = "Copy link"), 2000);
+    } catch {
+      prompt("Copy this link", address.href);
+    }
+  };
+  section.querySelector("h2").append(button);
+}
+
+// Sphinx labels a hit on an exercise with its chapter's title.
+const searchResults = document.getElementById("search-results");
+if (searchResults && window.EXERCISE_TITLES) {
+  new MutationObserver(() => {
+    const seen = new Set();
+    for (const link of searchResults.querySelectorAll("li > a")) {
+      const title = EXERCISE_TITLES[link.hash.slice(1)];
+      if (!title) continue;
+      link.parentElement.hidden = seen.has(title);
+      seen.add(title);
+      if (link.textContent !== title) link.textContent = title;
+    }
+  }).observe(searchResults, { childList: true, subtree: true });
+}
+
+addEventListener("load", () => {
+  if (!searchResults && !location.hash) SphinxHighlight.highlightSearchWords();
+  for (const fold of folds) fold.open ||= Boolean(fold.querySelector(".highlighted"));
+});
+
+// Whatever scrolls sideways must be reachable by keyboard.
+const scrolling = new ResizeObserver((entries) => {
+  for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+});
+document.querySelectorAll("pre, .cell_output .output, div.math, .pst-scrollable-table-container").forEach((box) => scrolling.observe(box));
+
+let screenTheme;
+addEventListener("beforeprint", () => {
+  screenTheme = document.documentElement.dataset.theme;
+  document.documentElement.dataset.theme = "light";
+});
+addEventListener("afterprint", () => (document.documentElement.dataset.theme = screenTheme));
+
+async function prepareForPrint(withSolutions) {
+  folds.forEach((fold) => (fold.open = withSolutions));
+  // In a PDF, a link to another page would point into the builder's own disk.
+  document.querySelectorAll("a[href]:not([href^='http'], [href^='#'])").forEach((link) => link.removeAttribute("href"));
+  await window.MathJax?.startup?.promise;
+  await document.fonts.ready;
+  await drawOpenFigures();
+}
