@@ -73,7 +73,8 @@ class Dag:
             ]
             kind = "causal" if all(forward) else "non-causal" if forward[0] else "back door"
             rows.append((x + "".join(steps), kind, ", ".join(colliders), is_open))
-        return pd.DataFrame(rows, columns=["path", "kind", "colliders", "open"]).set_index("path")
+        table = pd.DataFrame(rows, columns=["path", "kind", "colliders", "open"])
+        return table.set_index("path").rename_axis(None)
 
     def adjustment_sets(
         self, x: str, y: str, effect: str = "total", minimal: bool = True

@@ -80,7 +80,7 @@ def load(name: str) -> pd.DataFrame:
         for path in sorted(folder.iterdir()):
             if path.name.lower() == entry.file.lower():
                 return _checked(entry, path)
-    cached = settings.cache_folder() / "data" / entry.file
+    cached = cached_path(entry)
     with contextlib.suppress(OSError, ValueError):
         return _checked(entry, cached)
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,6 +89,10 @@ def load(name: str) -> pd.DataFrame:
             cached.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(fresh, cached)
         return _checked(entry, fresh)
+
+
+def cached_path(entry: Entry) -> Path:
+    return settings.cache_folder() / "upstream-tables" / entry.file
 
 
 def _download(entry: Entry, address: str, folder: str) -> Path:
@@ -109,7 +113,7 @@ def _download(entry: Entry, address: str, folder: str) -> Path:
     except (requests.RequestException, ValueError):
         cause = "the server sent something else, such as a web page or part of the file"
     raise MissingDataError(
-        f"Cannot get the table {entry.name}: {cause}. Try again in a new session, or save {url} "
+        f"Cannot get the table {entry.name}: {cause}. Restart Python to try again, or save {url} "
         "into a folder and name that folder in the environment variable RETHINKING_DATA."
     )
 

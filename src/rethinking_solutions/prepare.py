@@ -40,4 +40,4 @@ def collapse(table: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.intp]]:
     Build the model on the distinct rows and pass the positions to `fit` as `rows`.
     """
     groups = table.groupby(list(table.columns), sort=False, dropna=False, observed=True)
-    return table.drop_duplicates(ignore_index=True), groups.ngroup().to_numpy(dtype=np.intp)
+    return table.drop_duplicates(ignore_index=True), np.asarray(groups.ngroup(), dtype=np.intp)

@@ -10,13 +10,13 @@ import xarray as xr
 class Fit(xr.DataTree):  # type: ignore[no-untyped-call]
     """A fitted model: the DataTree that ArviZ expects, which also remembers its `.model`."""
 
-    __slots__ = ("approximation", "model", "rows")
+    __slots__ = ("approximations", "model", "rows")
     model: Any
     rows: Any
-    approximation: "Fit | None"
+    approximations: dict[int, "Fit"]
 
     def of_model(self, model: Any, rows: Any = None) -> "Fit":
-        self.model, self.rows, self.approximation = model, rows, None
+        self.model, self.rows, self.approximations = model, rows, {}
         return self
 
 
@@ -29,13 +29,14 @@ class Table(pd.DataFrame):
 
     def rounded(self) -> pd.DataFrame:
         plain = pd.DataFrame(self)
-        spread = plain["sd"][plain["sd"] > 0].min() if "sd" in plain else np.nan
-        usual = 2 if np.isnan(spread) else int(np.clip(1 - np.floor(np.log10(spread)), 2, 5))
-        decimals = {"ess_bulk": 0, "ess_tail": 0, "r_hat": 3}
-        decimals |= dict.fromkeys(["WAIC", "PSIS", "SE", "dWAIC", "dPSIS", "dSE"], 1)
+        usual = [_decimals(sd) for sd in plain["sd"]] if "sd" in plain else [2] * len(plain)
+        fixed = {"ess_bulk": 0, "ess_tail": 0, "r_hat": 3}
+        fixed |= dict.fromkeys(["WAIC", "PSIS", "SE", "dWAIC", "dPSIS", "dSE"], 1)
         for column in plain.select_dtypes(float):
-            template = f"{{:z.{decimals.get(str(column), usual)}f}}"
-            plain[column] = plain[column].map(template.format, na_action="ignore").fillna("")
+            plain[column] = [
+                "" if np.isnan(value) else f"{value:z.{fixed.get(str(column), decimals)}f}"
+                for value, decimals in zip(plain[column], usual, strict=True)
+            ]
         return plain
 
     def __repr__(self) -> str:
@@ -43,3 +44,9 @@ class Table(pd.DataFrame):
 
     def _repr_html_(self) -> str:
         return self.rounded().to_html(border=0, max_rows=60)
+
+
+def _decimals(sd: Any) -> int:
+    """Give two decimals, or more where the sd would otherwise show a single digit or none."""
+    is_usable = isinstance(sd, float) and 0 < sd < np.inf
+    return int(np.clip(1 - np.floor(np.log10(sd)), 2, 6)) if is_usable else 2

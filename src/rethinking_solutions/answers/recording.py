@@ -50,7 +50,8 @@ def record(
         spread = float(np.std([float(summarise(*batch)) for batch in batches], ddof=1))
     others = list(map(float, also))
     if quap:
-        others.append(float(summarise(*map(_approximation, sources))))
+        approximations = [_approximation(fit, seed) for seed, fit in enumerate(sources, start=1)]
+        others.append(float(summarise(*approximations)))
     answer = {
         "exercise": exercise,
         "name": name,
@@ -79,11 +80,11 @@ def _batches(source: Any) -> list[Any]:
     return np.array_split(np.asarray(source), BATCHES)
 
 
-def _approximation(fit: Any) -> Fit:
+def _approximation(fit: Any, seed: int) -> Fit:
     from ..fitting.quadratic import quap
 
     if not isinstance(fit, Fit):
         raise TypeError("quap=True needs fits as the source. For draws, pass the value in also=.")
-    if fit.approximation is None:
-        fit.approximation = quap(fit.model, draws=4000, rows=fit.rows)
-    return fit.approximation
+    if seed not in fit.approximations:
+        fit.approximations[seed] = quap(fit.model, seed, draws=4000, rows=fit.rows)
+    return fit.approximations[seed]

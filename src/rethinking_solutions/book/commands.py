@@ -4,8 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
-from .. import settings
+from .. import datasets, settings
 from ..answers import key
+from ..fitting import store
 from .jobs import PLOTLY_MIME, Outputs
 from .pages import Exercise, is_hidden
 from .run import Run, run_book
@@ -99,8 +100,10 @@ def pdf(book: Path, tasks_only: bool) -> None:
 
 def clear_cache(book: Path) -> None:
     """Remove stored fits, downloaded tables and the outputs of pages."""
-    cache = settings.cache_folder()
-    for folder in (cache / "fits", cache / "data", book / "_build" / ".jupyter_cache"):
-        if folder.exists():
-            shutil.rmtree(folder)
-            say(f"Removed {folder}")
+    tables = [datasets.cached_path(entry) for entry in datasets.catalogue().values()]
+    files = [path for path in [*store.entries(), *tables] if path.exists()]
+    for path in files:
+        path.unlink()
+    if (runs := book / "_build" / ".jupyter_cache").exists():
+        shutil.rmtree(runs)
+    say(f"Removed {len(files)} files from {settings.cache_folder()}, and the pages' outputs.")

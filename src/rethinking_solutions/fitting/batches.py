@@ -15,7 +15,7 @@ from pytensor.graph.traversal import toposort
 from pytensor.scan.op import Scan
 from xarray.core import indexing
 
-from .compiling import Function, compiled, interpreted, simplified, without_garbage_collection
+from .compiling import Function, compiled, interpreted, lean_compilation, simplified
 
 SECONDS_WORTH_COMPILING = 1.5
 CELLS_AT_ONCE = 200_000
@@ -33,7 +33,7 @@ class OverDraws:
 
     def __call__(self, *values: NDArray[Any]) -> list[NDArray[Any]]:
         if self.function is None:
-            with without_garbage_collection():
+            with lean_compilation():
                 self.function = self._quicker_function([value[:TRIAL_DRAWS] for value in values])
         results: list[NDArray[Any]] = []
         total = len(values[0])

@@ -29,12 +29,13 @@ _compiled: dict[str, Function] = {}
 
 
 @contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Pause the collector, which otherwise rescans the compilers' objects again and again."""
+def lean_compilation() -> Iterator[None]:
+    """Spare the compilers two costs: collecting garbage, and building C for graphs run once."""
     was_on = gc.isenabled()
     gc.disable()
     try:
-        yield
+        with pytensor.config.change_flags(cxx=""):
+            yield
     finally:
         if was_on:
             gc.enable()

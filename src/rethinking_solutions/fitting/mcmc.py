@@ -10,7 +10,7 @@ import xarray as xr
 from ..results import Fit
 from . import sampler
 from .assembling import assemble, constrain, labelled
-from .compiling import without_garbage_collection
+from .compiling import lean_compilation
 from .density import Density
 from .diagnostics import MAX_R_HAT, MIN_EFFECTIVE_DRAWS, Diagnosis, FitError, diagnose
 from .models import to_pymc
@@ -43,14 +43,14 @@ def fit(
     `draws` and `tune` count per chain. `adaptation="low_rank"` suits strongly correlated
     parameters. `start` gives starting values by name, or a list of four such dictionaries, and
     `jitter` names the parameters whose starts are scattered (by default, those not in `start`).
-    `rows` comes from `collapse`.
+    `rows` comes from `collapse`. Give fits different seeds if you will combine their draws.
     """
     if draws < 4 or tune < 1 or not 0 < target_accept < 1:
         raise ValueError("fit needs 4 or more draws, 1 or more to tune, and 0 < target_accept < 1.")
     starts = [start or {}] if isinstance(start, Mapping | None) else list(start)
     if len(starts) not in (1, CHAINS):
         raise ValueError(f"start must be one dictionary, or {CHAINS} of them, one for each chain.")
-    with without_garbage_collection():
+    with lean_compilation():
         density = Density(to_pymc(model, rows), rows)
         given = [name for values in starts for name in values]
         plan = sampler.Plan(

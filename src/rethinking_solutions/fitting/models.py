@@ -4,6 +4,7 @@ from typing import Any
 
 import bambi as bmb
 import numpy as np
+import pandas as pd
 import pymc as pm
 from numpy.typing import NDArray
 from pytensor.graph.basic import Constant, Variable
@@ -63,6 +64,15 @@ def _check_design(model: bmb.Model) -> None:
                     f"The term {name!r} has infinite or missing values, as log(0) gives. "
                     "Drop or recode those rows."
                 )
+            for column in term.term.var_names & set(model.data.select_dtypes("str")):
+                words = model.data[column].dropna().drop_duplicates()
+                strays = words[pd.to_numeric(words, errors="coerce").isna()]
+                if 0 < len(strays) < len(words) / 2:
+                    raise ValueError(
+                        f"Column {column!r} is mostly numbers but holds text such as "
+                        f"{strays.iloc[0]!r}, so Bambi would treat it as categories. Correct "
+                        'that entry, or use .astype("category") if categories are meant.'
+                    )
     outcome = np.asarray(model.response_term.data, dtype=float)
     if model.family.name in ("poisson", "negativebinomial") and (outcome % 1 > 0).any():
         raise ValueError(

@@ -29,6 +29,12 @@ def check_priors(model: bmb.Model) -> None:
 
 
 def _faults(model: bmb.Model) -> Iterator[str]:
+    # set_priors marks every prior as the user's own, and leaves no public trace of having run.
+    if model._added_priors:
+        yield (
+            "After set_priors, an automatic prior cannot be told from a written one. "
+            "Give all the priors to bmb.Model(..., priors=...) instead."
+        )
     for name, parameter in model.marginal_parameters.items():
         if isinstance(parameter.prior, bmb.Prior):
             yield from _prior_faults(name, parameter.prior)

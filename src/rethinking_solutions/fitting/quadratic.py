@@ -13,7 +13,7 @@ from ..results import Fit
 from ..settings import rng
 from ..summaries import scalar_chains
 from .assembling import assemble, constrain
-from .compiling import without_garbage_collection
+from .compiling import lean_compilation
 from .density import Density, Floats, ValueAndGradient
 from .diagnostics import FitError
 from .models import to_pymc
@@ -36,7 +36,7 @@ def quap(
     `.posterior` holds draws whose mean and covariance are exactly the approximation's, and
     `.attrs["mode"]` is the mode. A mode on a boundary, or on a flat ridge, raises `FitError`.
     """
-    with without_garbage_collection():
+    with lean_compilation():
         density = Density(to_pymc(model, rows), rows, jacobian=False)
         origin = density.start(start or {})
         if impossible := density.impossible_terms(origin):

@@ -67,11 +67,11 @@ def _run_chains(density: Density, plan: Plan) -> store.Arrays:
         for start, generator in zip(starts, generators, strict=True):
             running.append(_launch(evaluate, start, plan, int(generator.integers(1, 2**62))))
             if cost < SECONDS_WORTH_THREADS:
-                traces.append(running.pop().wait())
-        while running:
-            traces.append(running.pop(0).wait())
+                traces.append(running[-1].wait())
+        for chain in running[len(traces) :]:
+            traces.append(chain.wait())
     finally:
-        for chain in running:
+        for chain in running[len(traces) :]:
             chain.cancel()
     chains = [_unpack(trace, plan.draws) for trace in traces]
     arrays = {name: np.stack([chain[name] for chain in chains]) for name in chains[0]}

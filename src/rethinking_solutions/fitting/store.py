@@ -3,7 +3,6 @@
 import contextlib
 import os
 import tempfile
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,18 @@ from numpy.typing import NDArray
 from ..settings import cache_folder
 
 SIZE_LIMIT = 2 * 1024**3
+# The cache may be pointed at a folder of the user's, so only files named like ours are removed.
+PREFIX = "stored-fit-"
 Arrays = dict[str, NDArray[Any]]
 
 
 def _path(key: str) -> Path:
-    return cache_folder() / "fits" / f"{key}.npz"
+    return cache_folder() / "fits" / f"{PREFIX}{key}.npz"
+
+
+def entries() -> list[Path]:
+    """List the stored fits, with any that a killed process left half written."""
+    return list(_path("").parent.glob(f"{PREFIX}*"))
 
 
 def read(key: str) -> Arrays | None:
@@ -25,7 +31,7 @@ def read(key: str) -> Arrays | None:
     try:
         with _path(key).open("rb") as file:
             arrays = dict(np.load(file, allow_pickle=False))
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+    except Exception:  # A damaged zip file can raise almost anything.
         return None
     with contextlib.suppress(OSError):
         os.utime(_path(key))
@@ -37,13 +43,13 @@ def write(key: str, arrays: Arrays) -> None:
     folder = _path(key).parent
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder, delete_on_close=False) as file:
+        with tempfile.NamedTemporaryFile(dir=folder, prefix=PREFIX, delete_on_close=False) as file:
             np.savez(file, allow_pickle=False, **arrays)
             file.close()
             Path(file.name).replace(_path(key))
-        entries = [(path.stat(), path) for path in folder.iterdir()]
+        sizes = [(path.stat(), path) for path in entries()]
         total = 0
-        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        for status, path in sorted(sizes, key=lambda entry: -entry[0].st_mtime):
             total += status.st_size
             if total > SIZE_LIMIT:
                 path.unlink()

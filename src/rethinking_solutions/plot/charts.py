@@ -37,8 +37,18 @@ def forest(groups: Mapping[str, Any] | pd.DataFrame, x: str, *, zero: bool = Tru
         style: dict[str, Any] = {"color": COLORS[k % 6], "symbol": SYMBOLS[k % 6]}
         intervals(fig, list(map(str, draws)), draws, label, horizontal=True, **style)
         fig.data[-1].update(orientation="h", offsetgroup=str(k))
-    fig.update_layout(scattermode="group", scattergap=0.4)
-    return rule(fig, x=0) if zero else fig
+    return _side_by_side(rule(fig, x=0), 0) if zero else _side_by_side(fig)
+
+
+def _side_by_side(fig: go.Figure, *included: float) -> go.Figure:
+    """Offset the marks that share a row. Plotly then stretches the axis to zero, as for bars."""
+    ends = list(included)
+    for mark in fig.data:
+        above, below = mark.error_x.array, mark.error_x.arrayminus
+        ends += [*np.add(mark.x, above), *np.subtract(mark.x, above if below is None else below)]
+    room = 0.06 * np.ptp(ends)
+    fig.update_xaxes(range=[min(ends) - room, max(ends) + room])
+    return fig.update_layout(scattermode="group", scattergap=0.4)
 
 
 def comparison(table: pd.DataFrame) -> go.Figure:
@@ -52,7 +62,7 @@ def comparison(table: pd.DataFrame) -> go.Figure:
         points(fig, table[label].iloc[first:], names[first:], name, color=color, symbol=symbol)
         whiskers = {"array": table[error].iloc[first:], "width": 0, "color": color}
         fig.data[-1].update(error_x=whiskers, orientation="h", offsetgroup=error)
-    return rule(fig.update_layout(scattermode="group", scattergap=0.4), x=table[label].iloc[0])
+    return rule(_side_by_side(fig), x=table[label].iloc[0])
 
 
 def trace(fit: xr.DataTree, names: Names = None, *, first: int = 500) -> go.Figure:

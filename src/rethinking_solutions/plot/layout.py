@@ -16,7 +16,7 @@ _AXIS = {
     "zeroline": False,
     "automargin": True,
     "hoverformat": ".4~r",
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 13}},
 }
 THEME = {
     "layout": {

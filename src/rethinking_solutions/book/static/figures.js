@@ -24,6 +24,18 @@ function stackPanels(layout) {
   layout.height = STACKED_PANEL * count + 70;
 }
 
+// Side by side, only the leftmost panel needs the title and ticks of a shared y axis.
+function dropRepeatedLabels(layout) {
+  for (let k = 2; k <= layout.meta.panels; k++) {
+    const axis = layout[`yaxis${k}`];
+    const neighbour = layout[`yaxis${k > 2 ? k - 1 : ""}`];
+    if (layout[`xaxis${k}`].domain[0] === 0) continue;
+    if (axis.matches) axis.showticklabels = false;
+    axis.name = axis.title?.text;
+    if (axis.name === (neighbour.name ?? neighbour.title?.text)) delete axis.title;
+  }
+}
+
 // Plotly neither wraps titles and category labels nor shrinks them.
 function wrapLabels(data, layout, width) {
   const wrap = (text, room) => {
@@ -80,7 +92,7 @@ async function draw(box) {
   delete layout.sliders;
   layout.width = width;
   layout.height = (layout.height ?? 450) - (slider ? PLOTLY_SLIDER_HEIGHT : 0);
-  if (width < NARROW && layout.meta?.panels > 1) stackPanels(layout);
+  if (layout.meta?.panels > 1) (width < NARROW ? stackPanels : dropRepeatedLabels)(layout);
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   wrapLabels(data, layout, width);
   const plot = document.createElement("div");

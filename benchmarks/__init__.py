@@ -1,0 +1,1 @@
+"""Ours beside the stock tools, in one run: `make bench`."""

@@ -1,0 +1,139 @@
+"""What a reader does, on the sample book, served under a sub-path."""
+
+import json
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+from pypdf import PdfReader
+from support.books import ROOT, built_sample
+from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
+
+from rethinking_solutions.answers.checking import judge
+from rethinking_solutions.book.pdf import make_pdf
+
+CHAPTER = "chapters/07-sample.html"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def book(browser, tmp_path_factory):
+    return built_sample(tmp_path_factory.mktemp("book"))
+
+
+@pytest.fixture(scope="module")
+def home(book):
+    with serving(book.folder.parent) as address:
+        yield f"{address}{quote(book.folder.name)}/_build/html/"
+
+
+@pytest.fixture(params=[WIDE, PHONE], ids=["wide", "phone"])
+def page(request, browser, home):
+    permissions = ["clipboard-read", "clipboard-write"]
+    with tab(browser, home, request.param, permissions=permissions) as page:
+        page.goto(home + CHAPTER)
+        yield page
+
+
+def test_checking_an_answer_by_keyboard_reveals_nothing(page):
+    box, verdict = page.get_by_label("Entropy in <b>nats</b>"), page.locator("output").first
+    for typed, reply in [
+        ("0,61", "agrees"),
+        ("0.88", "Those are bits."),
+        ("0.63", "Close"),
+        ("<img src=x>", "not a number"),
+    ]:
+        box.fill(typed)
+        box.press("Enter")
+        expect(verdict).to_contain_text(reply)
+    assert "0.611" not in page.locator("article").inner_text()
+    assert page.locator("article img").count() == 0
+
+
+def test_the_site_and_the_package_give_the_same_verdicts(page):
+    shared = json.loads((ROOT / "tests/answers/cases.json").read_text(encoding="utf-8"))
+    for name, kind, inputs in shared["cases"]:
+        for typed in inputs:
+            answer = shared["answers"][name]
+            verdict = page.evaluate("([typed, answer]) => judge(typed, answer)", [typed, answer])
+            assert verdict == {"kind": kind, "message": judge(typed, answer).message}, typed
+
+
+def test_one_control_opens_and_closes_every_solution(page):
+    page.get_by_role("button", name="Open all solutions").press("Enter")
+    expect(page.locator(".rs-solution[open]")).to_have_count(4)
+    page.get_by_role("button", name="Close all solutions").press("Space")
+    expect(page.locator(".rs-solution[open]")).to_have_count(0)
+
+
+def test_a_copied_link_opens_its_solution_with_figures_that_fit(page, home):
+    assert page.evaluate("window.Plotly") is None
+    page.get_by_role("button", name="Copy link to 7H1").click()
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert link == f"{home}{CHAPTER}#7h1"
+    page.goto(link)
+    figure = page.get_by_role("group", name="Two densities, one of which moves.")
+    figure.scroll_into_view_if_needed()
+    expect(figure.locator(MARKS)).to_have_count(2)
+    assert page.locator(".rs-solution[open]").count() == 1
+    left, right = (panel.bounding_box() for panel in figure.locator(".nsewdrag").all())
+    assert (right["y"] > left["y"] + left["height"]) == (page.viewport_size == PHONE)
+    assert right["x"] + right["width"] <= page.viewport_size["width"]
+    figure.get_by_role("slider").press("ArrowRight")
+    expect(figure).to_contain_text("shift: 2")
+    shown = "box => box.querySelector('.js-plotly-plot').data.map(trace => trace.visible)"
+    assert figure.evaluate(shown) == [False, False, True, True, False, False]
+
+
+@pytest.mark.parametrize("query", ["7H1", "Laffer"])
+def test_search_leads_to_the_open_solution(page, home, query):
+    page.goto(f"{home}search.html?q={query}")
+    first = page.locator("#search-results li a").first
+    expect(first).to_contain_text("7H1. The Laffer curve")
+    first.click()
+    expect(page.get_by_text("The draws have mean")).to_be_visible()
+
+
+def test_notebooks_and_the_citation_are_offered(page):
+    for kind in ("Worked", "Blank"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=f"{kind} notebook").click()
+        assert json.loads(download.value.path().read_text("utf-8"))["cells"]
+    page.locator("summary", has_text="Cite").press("Enter")
+    expect(page.locator(".rs-cite pre")).to_contain_text("@incollection")
+
+
+def test_the_menu_opens_on_a_phone(browser, home):
+    with tab(browser, home, PHONE) as page:
+        page.goto(home + CHAPTER)
+        page.locator(".primary-toggle:visible").click()
+        expect(page.get_by_role("link", name="Lists", exact=True)).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_from_disk_in_either_theme(browser, book, scheme):
+    with tab(browser, "file:", color_scheme=scheme) as page:
+        page.goto((book.site / CHAPTER).as_uri())
+        page.evaluate("prepareForPrint(true)")
+        assert page.locator("mjx-container").count() == 2
+        ink = page.locator(".xtick text").first.evaluate("text => getComputedStyle(text).fill")
+        assert ink == page.evaluate("getComputedStyle(document.body).color")
+        assert serious_violations(page) == {}
+
+
+def test_folds_work_without_javascript(browser, home):
+    with tab(browser, home, java_script_enabled=False) as page:
+        page.goto(home + CHAPTER)
+        expect(page.get_by_text("It is 0.611 nats")).to_be_hidden()
+        page.locator(".rs-solution summary").first.click()
+        expect(page.get_by_text("It is 0.611 nats")).to_be_visible()
+        expect(page.locator(".rs-check").first).to_be_hidden()
+
+
+@pytest.mark.parametrize("solutions", [True, False])
+def test_the_pdf_has_the_tasks_and_perhaps_the_solutions(browser, book, tmp_path, solutions):
+    make_pdf(browser, book.site, tmp_path / "book.pdf", solutions)
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.pdf").pages)
+    assert "Draw a curve" in text and "Check my answer" not in text
+    for part_of_a_solution in ("0.611", "shifted", "The book would say"):
+        assert (part_of_a_solution in text) == solutions

@@ -1,0 +1,80 @@
+"""The real book, after `make book`."""
+
+import json
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from pybtex.database import parse_string
+from support.books import ROOT
+from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
+
+from rethinking_solutions.book.kernels import ENVIRONMENT
+from rethinking_solutions.book.pages import read_pages
+
+pytestmark = pytest.mark.built
+SITE = ROOT / "_build" / "html"
+CHAPTERS = {page.name: page for page in read_pages(ROOT / "chapters") if page.chapter}
+PAGES = sorted(path.stem for path in (ROOT / "chapters").glob("*.md"))
+LEFTOVER_MARKUP = r"\{(eval|ref|doc|cite\S*)\}`|```\{|^:::|\$\$ *\(\S+\)$"
+
+
+@pytest.fixture(scope="module")
+def home():
+    with serving(SITE.parent) as address:
+        yield f"{address}html/"
+
+
+@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize(("viewport", "scheme"), [(WIDE, "light"), (PHONE, "dark")])
+def test_a_page_works_with_every_fold_open(browser, home, name, viewport, scheme):
+    with tab(browser, home, viewport, color_scheme=scheme) as page:
+        page.goto(f"{home}chapters/{name}.html")
+        if name in CHAPTERS:
+            page.get_by_role("button", name="Open all solutions").click()
+            assert page.locator(".rs-solution[open]").count() == len(CHAPTERS[name].exercises)
+            bibtex = parse_string(page.locator(".rs-cite pre").text_content(), "bibtex")
+            assert len(bibtex.entries) == 1
+        page.evaluate(
+            "async () => { await window.MathJax?.startup.promise; await drawOpenFigures() }"
+        )
+        for figure in page.locator(".rs-figure").all():
+            assert figure.locator(MARKS).count() > 0, figure.get_attribute("aria-label")
+        assert page.locator(".math:not(:has(mjx-container)), mjx-merror").all_text_contents() == []
+        assert page.locator("mjx-mtext[style*='color: red']").count() == 0
+        assert re.findall(r"\{eval\}|np\.float64|\$|\bnan\b", prose_of(page)) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+        assert serious_violations(page) == {}
+
+
+def prose_of(page):
+    return " ".join(page.locator("article p").all_inner_texts())
+
+
+def test_search_finds_exercises(browser, home):
+    with tab(browser, home) as page:
+        for query in ("7H1", "Laffer"):
+            page.goto(f"{home}search.html?q={query}")
+            assert page.locator("#search-results li a").first.get_attribute("href").endswith("#7h1")
+
+
+def test_every_exercise_is_listed_and_no_local_path_leaks():
+    labels = [exercise.label for page in CHAPTERS.values() for exercise in page.exercises]
+    assert list(json.loads((SITE / "answers.json").read_text("utf-8"))) == labels
+    for path in (SITE / "chapters").glob("*.html"):
+        assert str(ROOT) not in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("kind", ["worked", "blank"])
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_notebook_is_clean_and_runs_outside_the_checkout(name, kind, tmp_path, monkeypatch):
+    notebook = nbformat.read(SITE / "notebooks" / CHAPTERS[name].notebook_name(kind), 4)
+    nbformat.validate(notebook)
+    assert [c.source for c in notebook.cells if re.search(LEFTOVER_MARKUP, c.source, re.M)] == []
+    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("%pip")]
+    for variable, value in ENVIRONMENT.items():
+        monkeypatch.setenv(variable, value)
+    NotebookClient(notebook, timeout=1800, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = str([cell.get("outputs") for cell in notebook.cells])
+    assert ("Not answered yet" in outputs) == (kind == "blank")

@@ -1,0 +1,62 @@
+import arviz as az
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import rethinking_solutions as rs
+
+
+@pytest.fixture(scope="module")
+def fit():
+    rng = np.random.default_rng(0)
+    groups = {
+        "posterior": {"a": rng.normal(size=(4, 500)), "b": rng.normal([1, 5], size=(4, 500, 2))},
+        "sample_stats": {"diverging": np.zeros((4, 500), bool)},
+    }
+    return az.from_dict(groups, dims={"b": ["bed"]}, coords={"bed": ["x", "y"]})
+
+
+@given(st.integers(0, 1000), st.floats(0.2, 0.97))
+def test_intervals_hold_their_mass_and_hpdi_is_narrowest(seed, prob):
+    draws = np.random.default_rng(seed).gamma(2, size=(1000, 2))
+    for lower, upper in (rs.pi(draws, prob), rs.hpdi(draws, prob)):
+        np.testing.assert_allclose(((lower <= draws) & (draws <= upper)).mean(0), prob, atol=0.003)
+    ordered, inside = np.sort(draws, axis=0), int(prob * 1000)
+    narrowest = (ordered[inside:] - ordered[:-inside]).min(axis=0)
+    np.testing.assert_allclose(np.diff(rs.hpdi(draws, prob), axis=0)[0], narrowest)
+
+
+def test_the_percentile_interval_matches_a_closed_form():
+    draws = stats.beta.ppf(np.linspace(0, 1, 100_001), 7, 4)
+    np.testing.assert_allclose(rs.pi(draws), stats.beta.interval(0.89, 7, 4), atol=1e-5)
+
+
+@pytest.mark.parametrize("interval", [rs.pi, rs.hpdi])
+@pytest.mark.parametrize(("draws", "prob"), [([1, 2], 89), ([], 0.89), ([1, np.nan], 0.89)])
+def test_bad_interval_input_is_refused(interval, draws, prob):
+    with pytest.raises(ValueError):
+        interval(draws, prob)
+
+
+def test_precis_agrees_with_arviz(fit):
+    ours, theirs = rs.precis(fit), az.summary(fit, round_to="none")
+    assert list(ours) == ["mean", "sd", "5.5%", "94.5%", "ess_bulk", "ess_tail", "r_hat"]
+    for column in ("mean", "sd", "ess_bulk", "r_hat"):
+        np.testing.assert_allclose(ours[column], theirs[column], rtol=1e-3)
+    assert list(ours.index) == ["a", "b[x]", "b[y]"]
+    assert f"{ours.loc['b[y]', 'mean']:.2f} " in repr(ours)
+
+
+def test_draws_by_name_and_label(fit):
+    assert rs.draws(fit, "b").shape == (2000, 2)
+    np.testing.assert_array_equal(rs.draws(fit, "b[y]"), rs.draws(fit, "b")[:, 1])
+    assert list(rs.draws(fit, ["b[x]", "a"])) == ["b[x]", "a"]
+    with pytest.raises(KeyError, match=r"b\[x\]"):
+        rs.draws(fit, "b[z]")
+
+
+def test_changing_draws_leaves_the_fit_alone(fit):
+    rs.draws(fit, "a")[:] = 0
+    assert rs.draws(fit, "a").std() > 0.9
