@@ -56,6 +56,7 @@ def test_search_finds_exercises(browser, home):
     with tab(browser, home) as page:
         for query in ("7H1", "Laffer"):
             page.goto(f"{home}search.html?q={query}")
+            page.get_by_text("Search finished").wait_for()
             assert page.locator("#search-results li a").first.get_attribute("href").endswith("#7h1")
 
 

@@ -140,6 +140,8 @@ class Build:
             app.add_js_file(None, body=f"window.EXERCISE_TITLES = {listing};")
         for kind in ("script_files", "css_files"):
             context[kind][:] = [file for file in context[kind] if not _is_unused(file)]
+        # Docutils gives citations a role that ARIA has dropped, inside a list that needs items.
+        context["body"] = context.get("body", "").replace('"doc-biblioentry"', '"listitem"')
         lead = doctree and doctree.next_node(nodes.paragraph)
         tags = {"description": " ".join(lead.astext().split()) if lead else None}
         if (page := self.pages.get(name)) and page.chapter:

@@ -38,19 +38,20 @@ for (const section of folds.map((fold) => fold.parentElement)) {
   section.querySelector("h2").append(button);
 }
 
-// Sphinx labels a hit on an exercise with its chapter's title.
+// Sphinx labels a hit on an exercise with its chapter's title, and lists such hits backwards.
 const searchResults = document.getElementById("search-results");
 if (searchResults && window.EXERCISE_TITLES) {
-  new MutationObserver(() => {
-    const seen = new Set();
-    for (const link of searchResults.querySelectorAll("li > a")) {
-      const title = EXERCISE_TITLES[link.hash.slice(1)];
-      if (!title) continue;
-      link.parentElement.hidden = seen.has(title);
-      seen.add(title);
-      if (link.textContent !== title) link.textContent = title;
+  const tidying = new MutationObserver(() => {
+    for (const [anchor, title] of Object.entries(EXERCISE_TITLES).reverse()) {
+      const [link, ...repeats] = searchResults.querySelectorAll(`li > a[href$="#${anchor}"]`);
+      if (!link) continue;
+      link.textContent = title;
+      link.closest("ul").prepend(link.parentElement);
+      repeats.forEach((repeat) => repeat.parentElement.remove());
     }
-  }).observe(searchResults, { childList: true, subtree: true });
+    tidying.takeRecords();
+  });
+  tidying.observe(searchResults, { childList: true, subtree: true });
 }
 
 addEventListener("load", () => {
