@@ -23,11 +23,12 @@ def _faster(what: str, ours: float, stock: float, target: float) -> tuple[str, .
 def _build(scratch: Path, chapters: str) -> Timing:
     book = scratch / "book"
     if not book.exists():
-        for folder in ("chapters", "data"):
+        for folder in ("chapters", "data", "src"):
             shutil.copytree(ROOT / folder, book / folder)
         for file in ("_config.yml", "_toc.yml"):
             shutil.copy(ROOT / file, book)
-    return timed(jupyter_book(book), scratch / "ours", RETHINKING_CHAPTERS=chapters)
+    settings = {"RETHINKING_CHAPTERS": chapters, "PYTHONPATH": str(book / "src")}
+    return timed(jupyter_book(book), scratch / "ours", **settings)
 
 
 def _against_stock(scratch: Path, chapters: str) -> Rows:
@@ -79,9 +80,9 @@ def _rebuilds(scratch: Path) -> Rows:
     )
     page.write_text(text[:cut] + extra + text[cut:], "utf-8")
     yield rebuild("Rebuild after adding a model to 7H5", "1 fit")
-    # Any change under src/ or data/, the theme included, has this same effect on stored runs.
-    (scratch / "book" / "data" / "touched").write_text("")
-    yield rebuild("Rebuild with every run invalid, as after a theme edit", "0 fits")
+    theme = scratch / "book" / "src" / "rethinking_solutions" / "plot" / "layout.py"
+    theme.write_text(theme.read_text("utf-8").replace('"size": 13', '"size": 12'), "utf-8")
+    yield rebuild("Rebuild after an edit to the figure theme", "0 fits")
 
 
 def _weight(scratch: Path) -> Rows:
@@ -174,9 +175,13 @@ def whole(scratch: Path) -> Rows:
     runs = re.findall(r": (.*) ran in ([\d.]+) s", done.output)
     labels, seconds = max(runs, key=lambda run: float(run[1]))
     yield f"Its longest run ({labels})", f"{seconds} s", "", "", ""
-    site = scratch / "book" / "_build" / "html"
+
+
+def pages(_: Path) -> Rows:
+    """Needs `make book` first."""
+    site = ROOT / "_build" / "html"
     largest = max(site.glob("chapters/*.html"), key=lambda path: path.stat().st_size)
-    with chromium() as browser:
+    with chromium() as chrome:
         for what, address, ready in (
             (
                 "A search",
@@ -194,11 +199,12 @@ def whole(scratch: Path) -> Rows:
                 "prepareForPrint(true).then(() => 1)",
             ),
         ):
-            yield what, f"{seconds_until(browser, address, ready):.1f} s", "", "", ""
+            yield what, f"{seconds_until(chrome, address, ready):.1f} s", "", "", ""
 
 
 BENCHMARKS = {
-    one.__name__: one for one in (dozen, sweep, repeat, large, functions, build, untuned, whole)
+    one.__name__: one
+    for one in (dozen, sweep, repeat, large, functions, build, untuned, whole, pages)
 }
 
 if __name__ == "__main__":

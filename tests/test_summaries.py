@@ -60,3 +60,9 @@ def test_draws_by_name_and_label(fit):
 def test_changing_draws_leaves_the_fit_alone(fit):
     rs.draws(fit, "a")[:] = 0
     assert rs.draws(fit, "a").std() > 0.9
+
+
+def test_arviz_arrays_are_read_by_their_labels(fit):
+    for array in (fit.posterior["b"], az.extract(fit, var_names="b")):
+        np.testing.assert_array_equal(rs.pi(array), rs.pi(rs.draws(fit, "b")))
+        assert rs.waic(array).deviance == pytest.approx(rs.waic(rs.draws(fit, "b")).deviance)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from .results import Table
+from .summaries import draws_first
 
 CELLS_AT_ONCE = 2_000_000
 Floats = NDArray[np.float64]
@@ -72,7 +73,7 @@ def _blocks_of_draws(source: xr.DataTree | ArrayLike, outcome: str | None) -> It
         name = _outcome_name(source, outcome)
         terms = source["log_likelihood"][name].variable
     else:
-        terms = np.asarray(source)
+        terms = draws_first(source) if isinstance(source, xr.DataArray) else np.asarray(source)
         if terms.ndim not in (2, 3) or terms.dtype.kind not in "fi":
             raise ValueError("Give a fit, or a log-likelihood array of draws by observations.")
         terms = terms.reshape(1, -1, terms.shape[-1])

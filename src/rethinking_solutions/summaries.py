@@ -52,8 +52,18 @@ def draws(fit: xr.DataTree, names: Names = None) -> Any:
     return pooled[names] if isinstance(names, str) else pd.DataFrame(pooled)
 
 
+def draws_first(samples: Any) -> NDArray[np.float64]:
+    """Give draws along the first axis. An xarray array says by its labels where they are."""
+    if isinstance(samples, xr.DataArray):
+        if {"chain", "draw"} <= set(samples.dims):
+            samples = samples.stack(pooled=("chain", "draw"))
+        if "draw" in samples.coords:
+            samples = samples.transpose(*samples["draw"].dims, ...)
+    return np.asarray(samples, dtype=float)
+
+
 def _interval_input(samples: ArrayLike, prob: float) -> NDArray[np.float64]:
-    values = np.asarray(samples, dtype=float)
+    values = draws_first(samples)
     if not 0 < prob < 1:
         raise ValueError(f"prob must lie between 0 and 1, such as 0.89, not {prob}.")
     if values.ndim == 0 or values.size == 0 or np.isnan(values).any():
@@ -97,7 +107,7 @@ def precis(
     Takes a fit, or named draws of anything computed from one, such as `{"contrast": a - b}`.
     """
     if isinstance(fit, Mapping | pd.DataFrame) and not isinstance(fit, xr.DataTree):
-        chains = {str(name): np.asarray(values, dtype=float) for name, values in fit.items()}
+        chains = {str(name): draws_first(values) for name, values in fit.items()}
         if any(values.ndim != 1 for values in chains.values()):
             raise ValueError("Give each name a single column of draws.")
         if names is not None:

@@ -49,6 +49,8 @@ def test_check_says_what_is_asked_without_the_answer():
     assert not prompt and "nats" in repr(prompt) and "61" not in repr(prompt)
     with pytest.raises(ValueError, match="'entropy'"):
         rs.check("7E2", entrophy=0.61)
+    with pytest.raises(ValueError, match="entropy="):
+        rs.check("7E2", 0.61)
     with pytest.raises(ValueError, match="no numbers"):
         rs.check("../7E2", entropy=0.61)
 

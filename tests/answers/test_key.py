@@ -76,3 +76,9 @@ def test_readers_may_use_the_quadratic_approximation():
     entry = key.entry([recorded(fit, of="sigma", quap=True)])
     expected = [rs.quap(regression()).attrs["mode"]["sigma"], rs.draws(fit, "sigma").mean()]
     assert entry["right"] == pytest.approx(expected)
+
+
+def test_a_score_comes_with_the_log_scale_slip():
+    terms = np.random.default_rng(0).normal(-1, 0.1, (400, 5))
+    answer = recorded(terms, of=rs.waic)
+    assert list(answer["slips"].values()) == [pytest.approx(-rs.waic(terms).deviance / 2)]

@@ -29,3 +29,16 @@ def test_prior_draws_follow_the_written_priors():
 def test_a_pymc_fit_is_sent_to_its_draws():
     with pytest.raises(TypeError, match=r"rs\.draws"):
         rs.link(rs.quap(known_variance(np.ones(3))[0]))
+
+
+def test_new_data_may_be_one_row_but_not_incomplete():
+    fit = rs.fit(regression())
+    np.testing.assert_array_equal(rs.link(fit, {"x": 1.0}), rs.link(fit, {"x": [1.0]}))
+    for data in ({"z": [1.0]}, {"x": [1.0, np.nan]}):
+        with pytest.raises(ValueError, match="column 'x'"):
+            rs.link(fit, data)
+
+
+def test_prior_draws_cannot_be_scored_as_a_fit():
+    with pytest.raises(ValueError, match="no likelihood"):
+        rs.waic(rs.prior(regression()))

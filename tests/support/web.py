@@ -50,7 +50,11 @@ def tab(browser, home, viewport=WIDE, **options):
 
 
 def serious_violations(page):
-    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
+    found = (
+        Axe()
+        .run(page, options={"resultTypes": ["violations"], "preload": False})
+        .response["violations"]
+    )
     return {
         one["id"]: [node["html"][:120] + node["failureSummary"] for node in one["nodes"][:3]]
         for one in found

@@ -75,7 +75,7 @@ def judge(typed: str, answer: key.Answer) -> Verdict:
     return Verdict(kind, RULES["messages"][kind])
 
 
-def check(exercise: str, **answers: Any) -> Verdicts:
+def check(exercise: str, *unnamed: Any, **answers: Any) -> Verdicts:
     """Tell whether your numbers agree with the key: `rs.check("7E2", entropy=0.61)`.
 
     The answers are not shown. A value left as `None`, or a call with none, shows what is asked.
@@ -86,6 +86,8 @@ def check(exercise: str, **answers: Any) -> Verdicts:
     if not known:
         raise ValueError(f"The key has no numbers for {exercise!r}. Labels look like '7E2'.")
     asked = [name for name, answer in known.items() if answer["ask"]] or list(known)
+    if unnamed:
+        raise ValueError(f"Name each number, as in {asked[0]}=.... {label} asks for {asked}.")
     if unknown := sorted(answers.keys() - known.keys()):
         raise ValueError(f"{label} has no answer called {unknown}. It asks for {asked}.")
     return Verdicts(

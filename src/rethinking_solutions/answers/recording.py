@@ -8,10 +8,12 @@ import xarray as xr
 from IPython.display import display
 
 from ..results import Fit
+from ..scores import Score
 from ..summaries import draws
 from . import ANSWER_MIME
 
 BATCHES = 20
+LOG_SCALE_HINT = "That is on the log scale, as ArviZ and loo report. Multiply by −2."
 
 
 def record(
@@ -38,14 +40,18 @@ def record(
     The rest is for checking readers' answers. `meaning` says what is asked, and `ask=False` offers
     no box. `quap=True` also accepts what the quadratic approximation gives, and `also` other right
     values. `reader_error` is the standard error of a reader who simulates what we compute
-    exactly. `slips` maps a hint to the wrong value that it explains.
+    exactly. `slips` maps a hint to the wrong value that it explains; a WAIC or PSIS score gets
+    the hint about the log scale by itself.
     """
     sources = source if isinstance(source, tuple) else (source,)
     summarise: Any = (lambda fit: draws(fit, of).mean()) if isinstance(of, str) else of
+    slips = dict(slips or {})
     if isinstance(source, int | float | np.number):
         value, spread = float(source), 0.0
     else:
-        value = float(summarise(*sources))
+        value = float(summary := summarise(*sources))
+        if isinstance(summary, Score):
+            slips[LOG_SCALE_HINT] = -value / 2
         batches = zip(*map(_batches, sources), strict=True)
         spread = float(np.std([float(summarise(*batch)) for batch in batches], ddof=1))
     others = list(map(float, also))
@@ -61,11 +67,9 @@ def record(
         "error": float(np.hypot(spread / np.sqrt(BATCHES), error)),
         "reader_error": float(reader_error),
         "also": others,
-        "slips": {hint: float(wrong) for hint, wrong in (slips or {}).items()},
+        "slips": {hint: float(wrong) for hint, wrong in slips.items()},
     }
-    if not np.isfinite(
-        [value, spread, error, reader_error, *others, *(slips or {}).values()]
-    ).all():
+    if not np.isfinite([value, spread, error, reader_error, *others, *slips.values()]).all():
         raise ValueError(f"{exercise} {name}: a recorded number is not finite in {answer}.")
     display({ANSWER_MIME: answer, "text/plain": f"{exercise} {name} = {value:.5g}"}, raw=True)
     return value

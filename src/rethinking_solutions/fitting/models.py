@@ -18,6 +18,7 @@ def to_pymc(model: Any, rows: Any = None) -> pm.Model:
     """Give the checked PyMC model behind either kind of model."""
     if isinstance(model, bmb.Model):
         _check_design(model)
+        _check_outcome(model)
         check_priors(model)
         model.build()
         model = model.backend.model
@@ -64,20 +65,39 @@ def _check_design(model: bmb.Model) -> None:
                     f"The term {name!r} has infinite or missing values, as log(0) gives. "
                     "Drop or recode those rows."
                 )
-            for column in term.term.var_names & set(model.data.select_dtypes("str")):
-                words = model.data[column].dropna().drop_duplicates()
-                strays = words[pd.to_numeric(words, errors="coerce").isna()]
-                if 0 < len(strays) < len(words) / 2:
-                    raise ValueError(
-                        f"Column {column!r} is mostly numbers but holds text such as "
-                        f"{strays.iloc[0]!r}, so Bambi would treat it as categories. Correct "
-                        'that entry, or use .astype("category") if categories are meant.'
-                    )
-    outcome = np.asarray(model.response_term.data, dtype=float)
-    if model.family.name in ("poisson", "negativebinomial") and (outcome % 1 > 0).any():
+            for column in term.term.var_names & set(model.data.select_dtypes("category")):
+                _check_levels(column, model.data[column].cat.categories)
+
+
+def _check_levels(column: str, levels: "pd.Index[Any]") -> None:
+    """Catch numbers that were read as text, which Bambi has by now made into categories."""
+    words = pd.Series([level for level in levels if isinstance(level, str)], dtype=str)
+    numbers = pd.to_numeric(words.str.replace(",", "."), errors="coerce")
+    suspects = [*words[numbers.isna()], *words[numbers % 1 > 0]]
+    if suspects and numbers.count() > len(words) / 2:
         raise ValueError(
-            f"A {model.family.name} outcome must be whole counts, and PyMC would round these down. "
+            f"Column {column!r} looks numeric but holds text, such as {suspects[0]!r}, so "
+            "Bambi would treat it as categories. Convert it with pd.to_numeric or, if "
+            "categories are meant, give them names that are not numbers."
+        )
+
+
+def _check_outcome(model: bmb.Model) -> None:
+    family, term = model.family.name, model.response_term
+    outcome = np.asarray(term.data, dtype=float)
+    is_count, is_measure = family in ("poisson", "negativebinomial"), family in ("gaussian", "t")
+    if (is_count or is_measure) and term.term.kind == "categoric":
+        raise ValueError(f"The outcome {term.name!r} is text. Convert it with pd.to_numeric.")
+    if is_count and (outcome % 1 > 0).any():
+        raise ValueError(
+            f"A {family} outcome must be whole counts, and PyMC would round these down. "
             "Use the raw counts, with an offset for any exposure."
+        )
+    scale = getattr(model.marginal_parameters.get("sigma"), "prior", None)
+    if is_measure and isinstance(scale, bmb.Prior) and outcome.size > 1 and not np.ptp(outcome):
+        raise ValueError(
+            f"The outcome {term.name!r} is constant, so sigma would collapse to 0. "
+            "Check the filter or transformation that made it."
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bambi as bmb
+import numpy as np
 import pandas as pd
 import pymc as pm
 import pytensor
@@ -26,7 +27,8 @@ def prior(model: Any, seed: int = 1, *, draws: int = 1000) -> Fit:
         raise ValueError("Direct draws would ignore this model's Potential or ordering constraint.")
     values = pm.draw(inner.free_RVs, draws, random_seed=rng(seed), mode="FAST_COMPILE")
     stacked = [value[None] if draws == 1 else value for value in values]
-    return assemble(inner, stacked, 1).of_model(model)
+    drawn = assemble(inner, stacked, 1)["posterior"].to_dataset()
+    return Fit(children={"posterior": Fit(drawn)}).of_model(model)
 
 
 def _transforms(model: pm.Model) -> list[Any]:
@@ -47,6 +49,17 @@ def sim(fit: Fit, data: NewData = None, seed: int = 1) -> Floats:
     return _predict(fit, data, "response", rng(seed))
 
 
+def _new_rows(model: bmb.Model, data: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
+    is_one_row = all(np.ndim(column) == 0 for _, column in data.items())
+    table = pd.DataFrame(data, index=[0] if is_one_row else None)
+    for parameter in model.conditional_parameters.values():
+        used = {name for term in parameter.terms.values() for name in term.term.var_names}
+        for name in used & set(model.data):
+            if name not in table or table[name].isna().any():
+                raise ValueError(f"The new data need a column {name!r}, with no missing values.")
+    return table
+
+
 def _predict(fit: Fit, data: NewData, kind: str, generator: Any) -> Floats:
     model = getattr(fit, "model", None)
     if not isinstance(model, bmb.Model):
@@ -55,7 +68,7 @@ def _predict(fit: Fit, data: NewData, kind: str, generator: Any) -> Floats:
             "For a PyMC model, compute the prediction from rs.draws(fit, name)."
         )
     tree = xr.DataTree.from_dict({"posterior": fit["posterior"].to_dataset()})
-    table = None if data is None else pd.DataFrame(data)
+    table = None if data is None else _new_rows(model, data)
     with pytensor.config.change_flags(mode="FAST_COMPILE"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "DataTree.ds is deprecated", module="bambi")
         model.predict(tree, kind=kind, data=table, random_seed=generator)
