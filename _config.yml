@@ -29,4 +29,4 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year
     # Chapters whose code takes longest start first, so that no core is left idle at the end.
-    rethinking_slowest_first: [14, 16, 13, 12, 15, 11, 9, 8, 4, 7, 5, 6]
+    rethinking_slowest_first: [13, 12, 14, 16, 15, 7, 11, 9, 8, 4, 5, 6]

@@ -1,5 +1,6 @@
 """Draws, intervals and summary tables."""
 
+import hashlib
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from .results import Table
 
 Names = str | Sequence[str] | None
+
+_judged: dict[Any, tuple[float, float, float]] = {}
 
 
 def scalar_chains(fit: xr.DataTree, names: Names = None) -> dict[str, NDArray[Any]]:
@@ -84,17 +87,22 @@ def hpdi(samples: ArrayLike, prob: float = 0.89) -> NDArray[np.float64]:
 
 def convergence(chains: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
     """Tabulate effective draws and R-hat; a quantity that never varies has neither."""
-    table = pd.DataFrame(np.nan, list(chains), ["ess_bulk", "ess_tail", "r_hat"])
-    if varying := [name for name, values in chains.items() if values.std() > _roundoff(values)]:
-        stacked = np.stack([chains[name] for name in varying]).astype(float)
-        table.loc[varying, "ess_bulk"] = array_stats.ess(stacked, method="bulk")
-        table.loc[varying, "ess_tail"] = array_stats.ess(stacked, method="tail", prob=(0.05, 0.95))
-        table.loc[varying, "r_hat"] = array_stats.rhat(stacked)
-    return table
+    rows = [_convergence(np.asarray(values, dtype=float)) for values in chains.values()]
+    return pd.DataFrame(rows, list(chains), ["ess_bulk", "ess_tail", "r_hat"])
 
 
-def _roundoff(values: NDArray[Any]) -> float:
-    return float(1e-14 * np.abs(values).max())
+def _convergence(values: NDArray[np.float64]) -> tuple[float, float, float]:
+    if not values.std() > 1e-14 * np.abs(values).max():
+        return np.nan, np.nan, np.nan
+    # The same chains are judged by fit, again by diagnose, and again by precis.
+    key = values.shape, hashlib.sha256(values.tobytes()).digest()
+    if key not in _judged:
+        _judged[key] = (
+            float(array_stats.ess(values, method="bulk")),
+            float(array_stats.ess(values, method="tail", prob=(0.05, 0.95))),
+            float(array_stats.rhat(values)),
+        )
+    return _judged[key]
 
 
 def precis(

@@ -26,7 +26,8 @@ ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * 1024**2),
     "MALLOC_TRIM_THRESHOLD_": str(256 * 1024**2),
 }
-CLEAR = "get_ipython().reset(new_session=False)"
+# Freezing what survives spares every later reset a scan of all that the libraries hold.
+CLEAR = "get_ipython().reset(new_session=False); __import__('gc').freeze()"
 
 
 class Kernel:

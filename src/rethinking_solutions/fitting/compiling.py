@@ -10,13 +10,17 @@ import pytensor
 import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.compile import SharedVariable, get_mode
-from pytensor.graph import clone_replace, rewrite_graph
+from pytensor.graph import clone_replace, node_rewriter, rewrite_graph
 from pytensor.graph.basic import Variable
 from pytensor.graph.op import HasInnerGraph
+from pytensor.graph.rewriting.basic import in2out
 from pytensor.graph.traversal import ancestors, toposort
+from pytensor.raise_op import CheckAndRaise
+from pytensor.scalar.math import Softplus
+from pytensor.tensor.elemwise import Elemwise
 
 from .identity import identify
-from .joining import with_plain_joins
+from .plain_ops import with_plain_ops
 
 Function = Callable[..., Sequence[NDArray[Any]]]
 Derivation = Callable[[list[Variable], list[Variable]], tuple[list[Variable], list[Variable]]]
@@ -24,6 +28,8 @@ Derivation = Callable[[list[Variable], list[Variable]], tuple[list[Variable], li
 # Left in the graph, since PyTensor's rewrites look for them, as in x ** 2 or log(1 + x).
 ALGEBRAIC_CONSTANTS = (0, 0.5, 1, 2, np.log(np.sqrt(2 * np.pi)), np.inf)
 OUT_OF_BOUNDS_IS_IMPOSSIBLE = "local_check_parameter_to_ninf_switch"
+
+JUST_BEFORE_FUSION = 48
 
 _compiled: dict[str, Function] = {}
 
@@ -61,8 +67,18 @@ def simplified(outputs: Sequence[Variable]) -> list[Variable]:
 def interpreted(inputs: Sequence[Variable], outputs: Sequence[Variable]) -> Function:
     """Make a function that runs on NumPy: ready at once, but slow per call."""
     mode = get_mode("FAST_COMPILE").including(OUT_OF_BOUNDS_IS_IMPOSSIBLE)
+    mode = mode.register(
+        (in2out(node_rewriter([Elemwise])(_softplus_on_numpy)), JUST_BEFORE_FUSION)
+    )
     function = pytensor.function(list(inputs), list(outputs), mode=mode, on_unused_input="ignore")
     return np.errstate(all="ignore")(function)  # type: ignore[no-any-return]
+
+
+def _softplus_on_numpy(fgraph: Any, node: Any) -> Any:
+    # PyTensor's own softplus loops in Python, and every logistic likelihood has one.
+    if isinstance(node.op.scalar_op, Softplus) and node.inputs[0].dtype == "float64":
+        return [pt.maximum(node.inputs[0], 0) + pt.log1p(pt.exp(-abs(node.inputs[0])))]
+    return None
 
 
 def compiled(
@@ -75,18 +91,34 @@ def compiled(
     Data and prior constants become trailing arguments, whose values come back with the function.
     That lets models of one structure share it.
     """
-    slots, values, lifted = _lift_constants(with_plain_joins(outputs))
+    slots, values, lifted = _lift_constants(with_plain_ops(outputs))
     key = identify([*inputs, *slots], lifted, derive.__qualname__)
     if key is not None and key in _compiled:
         return _compiled[key], values
     inputs, outputs = derive(list(inputs), lifted)
     arguments = [*inputs, *slots]
-    function = pytensor.function(arguments, outputs, mode="NUMBA", on_unused_input="ignore")
+    function = pytensor.function(arguments, outputs, mode=_mode(lifted), on_unused_input="ignore")
     machine_code = function.vm.jit_fn
     machine_code.targetoptions["nogil"] = True
     if key is not None:
         _compiled[key] = machine_code
     return machine_code, values
+
+
+def _mode(outputs: list[Variable]) -> Any:
+    """Leave out the checks of shape that rewrites add, whose messages are slow to compile.
+
+    Shapes never change, and a run on NumPy has passed them. A model's own checks all stay.
+    """
+    nodes = toposort(outputs)
+    if any(isinstance(node.op, CheckAndRaise | HasInnerGraph) for node in nodes):
+        return get_mode("NUMBA")
+    unchecked = in2out(node_rewriter([CheckAndRaise])(_drop_check))
+    return get_mode("NUMBA").register((unchecked, JUST_BEFORE_FUSION))
+
+
+def _drop_check(fgraph: Any, node: Any) -> Any:
+    return node.inputs[:1]
 
 
 def _is_data(variable: Variable) -> bool:

@@ -13,7 +13,7 @@ from pytensor.graph import clone_replace
 from pytensor.graph.basic import Variable
 
 from .compiling import compiled, frozen, interpreted, simplified
-from .joining import join
+from .plain_ops import join
 
 Floats = NDArray[np.float64]
 ValueAndGradient = Callable[[Floats], tuple[float, Floats]]

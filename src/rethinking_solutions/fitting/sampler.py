@@ -22,7 +22,7 @@ STATISTICS = ("diverging", "n_steps", "depth", "step_size", "energy")
 SECONDS_WORTH_THREADS = 40e-6
 ROUTE = [
     Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
-    for name in ("compiling", "density", "joining", "sampler")
+    for name in ("compiling", "density", "plain_ops", "sampler")
 ]
 
 
