@@ -1,5 +1,6 @@
 """Running nutpie's NUTS on a density, or fetching the draws that it made before."""
 
+import ctypes
 import time
 import timeit
 from dataclasses import dataclass
@@ -99,9 +100,15 @@ def _jittered(
 
 
 def _launch(evaluate: ValueAndGradient, start: Floats, plan: Plan, seed: int) -> Any:
+    def on_the_chains_thread() -> ValueAndGradient:
+        # Python builds and discards a thread state for every call from a foreign thread, which
+        # costs more than a small gradient. Holding one open leaks a few kB for each chain.
+        ctypes.pythonapi.PyGILState_Ensure()
+        return evaluate
+
     target = from_pyfunc(
         start.size,
-        lambda: evaluate,
+        on_the_chains_thread,
         lambda *_: lambda point: {"point": point},
         [start.dtype],
         [start.shape],
