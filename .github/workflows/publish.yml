@@ -11,8 +11,14 @@ concurrency:
   group: pages
 
 jobs:
-  build:
+  data:
     if: github.ref == 'refs/heads/main'
+    permissions:
+      contents: read
+    uses: ./.github/workflows/data.yml
+
+  build:
+    needs: data
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -25,17 +31,18 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: ./.github/actions/tables
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - run: bash .ci/run
         env:
           RETHINKING_REQUIRE_DATA: "1"
           RETHINKING_SITE_URL: ${{ steps.pages.outputs.base_url }}
           RETHINKING_REPOSITORY: ${{ github.repository }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: notebooks
           path: _build/html/notebooks
@@ -51,7 +58,7 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # The Colab links open notebooks from a branch. This job runs none of the project's code.
   notebooks:
@@ -60,7 +67,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: notebooks
       - env:

@@ -14,7 +14,11 @@ env:
   RETHINKING_REQUIRE_DATA: "1"
 
 jobs:
+  data:
+    uses: ./.github/workflows/data.yml
+
   package:
+    needs: data
     strategy:
       fail-fast: false
       matrix:
@@ -28,10 +32,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: ./.github/actions/tables
       - run: python -m pip install -r requirements.lock --editable .
       - run: python -m pytest -n auto --dist loadfile
 
   book:
+    needs: data
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -41,4 +47,5 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: ./.github/actions/tables
       - run: bash .ci/run

@@ -12,7 +12,11 @@ env:
   RETHINKING_REQUIRE_DATA: "1"
 
 jobs:
+  data:
+    uses: ./.github/workflows/data.yml
+
   newest-libraries:
+    needs: data
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -22,10 +26,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: ./.github/actions/tables
       - run: make upgrade && git diff requirements.lock
       - run: bash .ci/run
 
   fresh-seeds:
+    needs: data
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
@@ -35,5 +41,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: ./.github/actions/tables
       # Shifts 0 and 1 made the key. These two are new each week.
       - run: make verify SHIFTS="$((2 * GITHUB_RUN_NUMBER + 2)) $((2 * GITHUB_RUN_NUMBER + 3))"
