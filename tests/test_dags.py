@@ -77,7 +77,62 @@ def test_unobserved_nodes_and_kinds_of_path():
     }
 
 
-@pytest.mark.parametrize("arrows", ["A -> B -> A", "A - B", "A <-> B", "A ->"])
-def test_bad_graphs_are_refused(arrows):
-    with pytest.raises(ValueError):
+@pytest.mark.parametrize(
+    "arrows",
+    [
+        "Z -> X, Y; X -> Y",
+        "Z, X -> Y; Z -> X",
+        "Z -> X, Z -> Y, X -> Y,",
+        "Z -> X Z -> Y X -> Y",
+        "Z->{X Y}\r\nX→Y",
+        "Z -> {X -> Y}",
+        "{Z, X} -> Y; X <-\n Z",
+        "dag{ X Y Z Z -> X -> Y Z -> Y }",
+        'dag {\nbb="0,0,1,1"\nX [exposure,pos="-1.2,0.5"]\n"Z" -> X\nZ -> Y [pos="1,2"]\nX -> Y}',
+    ],
+)
+def test_ways_to_write_a_confounder(arrows):
+    dag = rs.Dag(arrows)
+    assert set(dag.graph.edges) == {("Z", "X"), ("Z", "Y"), ("X", "Y")}
+    assert dag.adjustment_sets("X", "Y") == [("Z",)]
+
+
+@pytest.mark.parametrize(
+    "arrows",
+    [
+        "X <-> Y; X -> Y",
+        "dag { U [unobserved] X <- U -> Y X -> Y }",
+        "U [latent] U -> {X Y}; X -> Y; W",
+        '"the cause; hidden" [latent] -> X, Y; X -> Y',
+    ],
+)
+def test_hidden_causes_survive_printing(arrows):
+    dag = rs.Dag(arrows)
+    again = rs.Dag(repr(dag))
+    assert dag.adjustment_sets("X", "Y") == again.adjustment_sets("X", "Y") == []
+    assert (dag.graph.adj, dag.unobserved) == (again.graph.adj, again.unobserved)
+
+
+@given(systems, st.sampled_from([" ", ", ", "\n", ";"]), st.sampled_from(["{}", "dag {{ {} }}"]))
+def test_any_separator_gives_the_same_arrows(system, separator, wrapper):
+    edges = set(system.dag.graph.edges)
+    text = wrapper.format(separator.join(f"{a} -> {b}" for a, b in sorted(edges)))
+    assert set(rs.Dag(text).graph.edges) == edges
+
+
+@pytest.mark.parametrize(
+    ("arrows", "advice"),
+    [
+        ("A -> B -> A", "cycles"),
+        *[(text, "Join names") for text in ("A - B", "A -- B", "A ->", "A -> {B", "Y ~ X", "A }")],
+        *[(text, "quotes") for text in ("A -> marriage rate -> D", "Z -> X Y", "my age -> D")],
+        ("A -> B, C, D -> E", "ambiguous"),
+        ("pdag { A -> B }", "kind of graph"),
+        ("dag { A -> B }; B -> C", "Braces"),
+        ("U [unobsreved]; U -> A", "unobsreved"),
+        ("Z [adjusted]; Z -> A", "given="),
+    ],
+)
+def test_bad_graphs_are_refused(arrows, advice):
+    with pytest.raises(ValueError, match=advice):
         rs.Dag(arrows)

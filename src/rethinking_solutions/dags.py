@@ -1,12 +1,13 @@
 """Causal graphs: their paths, adjustment sets and implied independencies."""
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import networkx as nx
 import pandas as pd
+
+from . import dag_text
 
 MAX_CANDIDATES = 16
 Nodes = str | Iterable[str]
@@ -24,24 +25,20 @@ class Independence(NamedTuple):
 
 
 class Dag:
-    """A causal graph, written as chains of arrows: `Dag("X <- U -> Y; X -> Y", unobserved="U")`."""
+    """A causal graph, written as chains of arrows: `Dag("X <- U -> Y; X -> Y", unobserved="U")`.
+
+    dagitty's notation works too: `dag { ... }`, `X -> {A B}`, `U [unobserved]`, and quotes round
+    a name with spaces. `A <-> B` adds an unobserved common cause, called `U(A,B)`.
+    """
 
     def __init__(self, arrows: str, unobserved: Nodes = ()) -> None:
-        self.graph = nx.DiGraph()
-        for chain in filter(str.strip, re.split(r"[;,\n]", arrows)):
-            parts = [part.strip() for part in re.split(r"(->|<-|→|←)", chain)]
-            names = parts[::2]
-            if not all(re.fullmatch(r"\w[\w .'*]*", name) for name in names):
-                raise ValueError(f"Cannot read {chain.strip()!r}. Write arrows as 'A -> B <- C'.")
-            self.graph.add_nodes_from(names)
-            for (left, right), arrow in zip(pairwise(names), parts[1::2], strict=True):
-                self.graph.add_edge(*((left, right) if arrow in ("->", "→") else (right, left)))
+        self.graph, marked = dag_text.read(arrows)
         if not nx.is_directed_acyclic_graph(self.graph):
             raise ValueError(f"A DAG has no cycles, and this has one: {nx.find_cycle(self.graph)}.")
-        self.unobserved = self._known(unobserved)
+        self.unobserved = self._known(unobserved) | marked
 
     def __repr__(self) -> str:
-        return "; ".join(f"{cause} → {effect}" for cause, effect in self.graph.edges)
+        return dag_text.write(self.graph, self.unobserved)
 
     def _known(self, nodes: Nodes) -> set[str]:
         names = {nodes} if isinstance(nodes, str) else set(nodes)
