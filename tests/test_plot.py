@@ -1,3 +1,4 @@
+import arviz as az
 import numpy as np
 import pytest
 
@@ -39,3 +40,32 @@ def test_a_dag_has_an_arrow_from_each_cause_to_its_effect():
 def test_figures_are_stored_rounded_with_their_gaps_and_shapes():
     fig = rs.plot.figure().add_heatmap(z=np.array([[1 / 3, np.nan], [2015.0, 1e-9 / 3]]))
     assert compact(fig.to_dict()["data"])[0]["z"] == [[0.33333, None], [2015, 3.3333e-10]]
+
+
+def test_forest_and_pairs_take_fits():
+    rng = np.random.default_rng(0)
+    fit = az.from_dict({"posterior": {name: rng.normal(size=(2, 50)) for name in "abc"}})
+    for choice, rows in ((None, "abc"), ("slope", "abc"), ("b", "b"), (["c", "a"], "ca")):
+        (mark,) = rs.plot.forest(fit, choice).data
+        assert list(mark.y) == list(rows)
+        np.testing.assert_allclose(mark.x, [rs.draws(fit, name).mean() for name in rows])
+    assert [mark.name for mark in rs.plot.forest({"m1": fit, "m2": fit}).data] == ["m1", "m2"]
+    assert len(rs.plot.pairs(fit).data) == 3
+    np.testing.assert_array_equal(rs.plot.pairs(fit, ["c", "a"]).data[0].x, rs.draws(fit, "c"))
+    with pytest.raises(TypeError, match="already a summary"):
+        rs.plot.forest(rs.precis(fit))
+
+
+@pytest.mark.parametrize(
+    ("marks", "shapes"),
+    [
+        (["band", "intervals"], [(50, 4), (3, 50), (3,), (50, 3, 7)]),
+        (["curves"], [(50, 4), (50, 3, 7)]),
+        (["line", "points", "bars"], [(50, 3), (50,)]),
+    ],
+)
+def test_marks_refuse_the_wrong_shape(marks, shapes):
+    for mark in marks:
+        for shape in shapes:
+            with pytest.raises(ValueError, match=r"shape.*rs\.link"):
+                getattr(rs.plot, mark)(rs.plot.figure(), [1, 2, 3], np.ones(shape))

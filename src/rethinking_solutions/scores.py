@@ -12,8 +12,8 @@ from arviz_stats.base import array_stats
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
-from .results import Table
 from .summaries import draws_first
+from .tables import Table
 
 CELLS_AT_ONCE = 2_000_000
 Floats = NDArray[np.float64]

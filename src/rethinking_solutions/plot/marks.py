@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from plotly.colors import hex_to_rgb
 
-from ..summaries import pi
+from ..summaries import draws_first, pi
 from .layout import BLUE, GREY, axis_name
 
 
@@ -16,6 +16,27 @@ def _add(fig: go.Figure, name: str | None, panel: int, **trace: Any) -> go.Figur
     defaults = {"type": "scatter", "name": name or "", "legendgroup": name, "showlegend": is_new}
     axes = {f"{axis}axis": axis_name(axis, panel) for axis in "xy"}
     return fig.add_trace(defaults | axes | trace)
+
+
+def _check_paired(x: ArrayLike, y: ArrayLike) -> None:
+    # Plotly draws nothing for a matrix, and cuts the longer of two lists short, both in silence.
+    shapes = np.shape(x), np.shape(y)
+    if len(shapes[1]) > 1 or (len(shapes[0]) == 1 and shapes[0] != shapes[1]):
+        raise ValueError(
+            f"This mark takes one y for each x, but their shapes are {shapes[0]} and {shapes[1]}. "
+            "For draws, as from rs.link, take .mean(axis=0), or use band, intervals or curves."
+        )
+
+
+def _draws_at(x: ArrayLike, draws: ArrayLike) -> NDArray[np.float64]:
+    values = draws_first(draws)
+    if values.shape[1:] != (len(np.atleast_1d(x)),):
+        raise ValueError(
+            f"This mark takes a row for each draw and a column for each of the {np.size(x)} "
+            f"positions, but the draws have shape {values.shape}. Give rs.link the rows that you "
+            "plot, and do not average its result. Of several categories, pick one: draws[:, :, 0]."
+        )
+    return values
 
 
 def _hover(labels: ArrayLike | None) -> dict[str, Any]:
@@ -27,6 +48,7 @@ def points(
     color: str = BLUE, panel: int = 0, hover: ArrayLike | None = None, **marker: Any,
 ) -> go.Figure:  # fmt: skip
     """Draw points; `hover` labels each, and `symbol`, `size` or `opacity` style them."""
+    _check_paired(x, y)
     style = {"color": color, "size": 7, "opacity": 0.85} | marker
     return _add(fig, name, panel, x=x, y=y, mode="markers", marker=style, **_hover(hover))
 
@@ -36,6 +58,7 @@ def line(
     color: str = BLUE, panel: int = 0, markers: bool = False, **stroke: Any,
 ) -> go.Figure:  # fmt: skip
     """Draw a line; `dash`, `width` or `shape` style it."""
+    _check_paired(x, y)
     mode = "lines+markers" if markers else "lines"
     return _add(fig, name, panel, x=x, y=y, mode=mode, line={"color": color} | stroke)
 
@@ -45,6 +68,7 @@ def bars(
     color: str = BLUE, panel: int = 0, **bar: Any,
 ) -> go.Figure:  # fmt: skip
     """Draw bars; other keywords go to Plotly's bar trace."""
+    _check_paired(x, heights)
     return _add(fig, name, panel, type="bar", x=x, y=heights, marker={"color": color}, **bar)
 
 
@@ -53,14 +77,14 @@ def band(
     color: str = BLUE, panel: int = 0, prob: float = 0.89, mean: bool = True,
 ) -> go.Figure:  # fmt: skip
     """Shade the interval of `draws` (draws by x) and, unless `mean=False`, draw their mean."""
-    order = np.argsort(np.asarray(x))
+    draws, order = _draws_at(x, draws), np.argsort(np.asarray(x))
     grid, (lower, upper) = np.asarray(x)[order], pi(draws, prob)[:, order]
     outline = {"x": np.r_[grid, grid[::-1]], "y": np.r_[upper, lower[::-1]], "mode": "lines"}
     shade = f"rgba{(*hex_to_rgb(color), 0.25 if mean else 0.16)}"
     look = {"fill": "toself", "fillcolor": shade, "line": {"width": 0}, "hoverinfo": "skip"}
     _add(fig, None if mean else name, panel, legendgroup=name, **outline, **look)
     if mean:
-        line(fig, grid, np.mean(np.asarray(draws), axis=0)[order], name, color=color, panel=panel)
+        line(fig, grid, draws.mean(axis=0)[order], name, color=color, panel=panel)
         fig.data[-1].update(
             customdata=np.c_[lower, upper],
             hovertemplate=f"%{{x}}: mean %{{y}}<br>{prob:.0%} interval "
@@ -74,6 +98,8 @@ def curves(
     color: str = BLUE, panel: int = 0, opacity: float = 0.4,
 ) -> go.Figure:  # fmt: skip
     """Draw a thin line for each row of `ys`, such as draws from a prior."""
+    if np.ndim(x) == 1 and np.ndim(ys) and np.shape(ys)[-1] > 1:
+        ys = _draws_at(x, ys if np.ndim(ys) > 1 else np.atleast_2d(ys))
     gap = ((0, 0), (0, 1))
     x, y = (
         np.pad(part.astype(float), gap, constant_values=np.nan).ravel()
@@ -98,7 +124,8 @@ def intervals(
     hover: ArrayLike | None = None, **marker: Any,
 ) -> go.Figure:  # fmt: skip
     """Draw the mean and interval of each column of `draws`, at the positions or labels `at`."""
-    mean, (lower, upper) = np.mean(np.asarray(draws), axis=0), pi(draws, prob)
+    draws = _draws_at(at, draws)
+    mean, (lower, upper) = draws.mean(axis=0), pi(draws, prob)
     x, y = (mean, at) if horizontal else (at, mean)
     points(fig, x, y, name, color=color, panel=panel, hover=hover, **marker)
     whiskers = {"array": upper - mean, "arrayminus": mean - lower, "width": 0, "thickness": 1.5}
