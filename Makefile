@@ -7,12 +7,15 @@ LOCK := $(UV) pip compile --quiet --universal --all-extras --python-version 3.12
 	--no-annotate pyproject.toml --output-file requirements.lock
 
 # Settings reach the commands through the environment, so that the shell never reads them as code.
-export CHAPTERS ONLY SHIFTS
+export CHAPTERS FOLDER ONLY SHIFTS
 
-.PHONY: book test test-site lint serve pdf preview key verify bench clear-cache lock upgrade
+.PHONY: book data test test-site lint serve pdf preview key verify bench clear-cache lock upgrade
 
 book: $(READY)
 	RETHINKING_CHAPTERS="$$CHAPTERS" $(BIN)/jupyter-book build .
+
+data: $(READY)
+	$(BOOK) data $${FOLDER:+"$$FOLDER"}
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

@@ -2,11 +2,12 @@ title: Rethinking Solutions
 author: The Rethinking Solutions contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.*, _build, README.md, benchmarks, data, docs, src, tests, venv]
+exclude_patterns: [.*, _build, CHANGELOG.md, README.md, benchmarks, data, docs, src, tests, venv]
 bibtex_bibfiles: [chapters/references.bib]
 
 execute:
-  execute_notebooks: cache
+  # The extension runs the code, side by side, and hands myst-nb the outputs.
+  execute_notebooks: "off"
   stderr_output: remove
 
 parse:
@@ -28,5 +29,5 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year
-    # Chapters whose code takes longest start first, so that no core is left idle at the end.
+    # Pages whose code takes longest start first, so that no core is left idle at the end.
     rethinking_slowest_first: [13, 12, 14, 16, 15, 7, 11, 9, 8, 4, 5, 6]

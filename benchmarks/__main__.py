@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rethinking_solutions.book.pdf import chromium
+from rethinking_solutions.book.export.pdf import chromium
 
 from .browsing import fetched, seconds_until
 from .processes import ROOT, Timing, jupyter_book, module, timed
@@ -68,7 +68,7 @@ def _rebuilds(scratch: Path) -> Rows:
         before = set(stored.iterdir())
         done = _build(scratch, "7 15")
         counts = done.output.count(" ran in "), len(set(stored.iterdir()) - before)
-        return what, f"{done.seconds:.3g} s", "", "{} runs, {} fits sampled".format(*counts), target
+        return what, f"{done.seconds:.3g} s", "", "{} jobs, {} fits sampled".format(*counts), target
 
     page.write_text(page.read_text("utf-8") + "\nOne more sentence.\n", "utf-8")
     yield rebuild("Rebuild after an edit to prose", "no code runs")

@@ -7,30 +7,31 @@ import re
 import sys
 from pathlib import Path
 
-from rethinking_solutions.book.jobs import jobs_of
-from rethinking_solutions.book.kernels import Kernel, failed
-from rethinking_solutions.book.pages import read_pages
+from rethinking_solutions.book.pages.contents import read_pages
+from rethinking_solutions.book.running.jobs import jobs_of
+from rethinking_solutions.book.running.kernels import Cell, Kernel, failed
 
 ROOT = Path(__file__).parents[1]
+ASSERTION = re.compile(r"(?m)^( *)assert ")
 SCORING = re.compile(r"rs\.(waic|psis|compare)|log_likelihood")
 
 
-async def run(chapters: set[int]) -> list[str]:
+async def run(chapters: str) -> list[str]:
     """Give the exercises that stopped early, each of which makes stock look faster than it is."""
     stopped = []
     threads = {f"{library}_NUM_THREADS": str(os.cpu_count()) for library in ("OMP", "OPENBLAS")}
-    for page in read_pages(ROOT / "chapters", chapters):
+    for page in (page for page in read_pages(ROOT, chapters) if page.runs):
         kernel = Kernel({"PYTHONPATH": str(ROOT), **threads})
-        for job in jobs_of(page, page.exercises):
-            scored = bool(SCORING.search("".join(job.sources)))
+        for job in jobs_of(page, page.entries):
+            scored = bool(SCORING.search("".join(cell.source for cell in job.cells)))
             # A claim that fails under another sampler must not cut the baseline short.
-            sources = [re.sub(r"(?m)^( *)assert ", r"\1_ = ", code) for code in job.sources]
+            cells = [Cell(ASSERTION.sub(r"\1_ = ", code), raises) for code, raises in job.cells]
             stand_in = f"import benchmarks.stock; benchmarks.stock.stand_in({scored})"
-            for outputs in filter(failed, await kernel.run([stand_in, *sources])):
-                stopped.append(f"{job.exercises[0].label}: {outputs[-1].get('evalue', '')[:200]}")
+            for outputs in filter(failed, await kernel.run([Cell(stand_in), *cells])):
+                stopped.append(f"{job.entries[0].label}: {outputs[-1].get('evalue', '')[:200]}")
         await kernel.close()
     return stopped
 
 
 if __name__ == "__main__":
-    print(json.dumps({"stopped": asyncio.run(run(set(map(int, sys.argv[1:]))))}))
+    print(json.dumps({"stopped": asyncio.run(run(" ".join(sys.argv[1:])))}))

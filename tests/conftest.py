@@ -1,7 +1,7 @@
 import hypothesis
 import pytest
 
-from rethinking_solutions.book import pdf
+from rethinking_solutions.book.export import pdf
 
 hypothesis.settings.register_profile("book", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("book")

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import rethinking_solutions as rs
-from rethinking_solutions.book.outputs import compact
+from rethinking_solutions.book.site.figures import compact
 
 
 def test_a_band_is_the_interval_and_mean_in_order_of_x():

@@ -34,7 +34,7 @@ def disagreements(label, known):
 
 @pytest.mark.parametrize("label", REFERENCE)
 def test_the_key_agrees_with_values_computed_without_pymc(label):
-    known = key.read(settings.BUNDLED / "key", int(label[:-2]))[label]
+    known = key.read(settings.BUNDLED / "key", label[:-2].zfill(2))[label]
     assert disagreements(label, known) == []
 
 

@@ -10,7 +10,7 @@ from support.books import ROOT, built_sample
 from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
 
 from rethinking_solutions.answers.checking import judge
-from rethinking_solutions.book.pdf import make_pdf
+from rethinking_solutions.book.export.pdf import make_pdf
 
 CHAPTER = "chapters/07-sample.html"
 expect.set_options(timeout=60_000)
@@ -132,8 +132,8 @@ def test_folds_work_without_javascript(browser, home):
 
 @pytest.mark.parametrize("solutions", [True, False])
 def test_the_pdf_has_the_tasks_and_perhaps_the_solutions(browser, book, tmp_path, solutions):
-    make_pdf(browser, book.site, tmp_path / "book.pdf", solutions)
-    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.pdf").pages)
+    make_pdf(browser, book.site, tmp_path / "book.export.pdf", solutions)
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.export.pdf").pages)
     assert "Draw a curve" in text and "Check my answer" not in text
     for part_of_a_solution in ("0.611", "shifted", "The book would say"):
         assert (part_of_a_solution in text) == solutions

@@ -10,16 +10,20 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
 
 import nbformat
 import psutil
 import pytest
+from bs4 import BeautifulSoup
 from pybtex.database import parse_string
-from support.books import SampleBook, built_sample
+from support.books import SampleBook, built_sample, page_from
 
-from rethinking_solutions import settings
+from rethinking_solutions import datasets, settings
+from rethinking_solutions.book import commands
 from rethinking_solutions.book.edition import Edition
-from rethinking_solutions.book.jobs import surroundings
+from rethinking_solutions.book.running.jobs import surroundings
 
 PUBLISHED = {"site_url": "https://example.org/book", "repository": "owner/name"}
 FAILED_FIT = """import pymc as pm
@@ -46,13 +50,95 @@ def ran(done):
 
 def test_answers_and_prose_come_from_the_run(built):
     answers = json.loads(built.read("answers.json"))
-    assert list(answers) == ["7E2", "7H1", "7H2", "7H3"]
+    assert list(answers) == ["7E2", "7H1", "7H2", "7H3", "m8.3", "m8.3_A", "W3A", "W3B"]
+    assert answers["m8.3_A"]["url"] == "chapters/models-08.html#m8-3-a"
+    assert answers["m8.3"]["answers"]["slope"]["value"] == 2
+    keys = sorted(path.stem for path in (built.folder / "data/key").iterdir())
+    assert keys == ["07", "course-3", "models-08"]
     assert answers["7H1"]["url"] == "chapters/07-sample.html#7h1"
     key = json.loads((built.folder / "data/key/07.json").read_text("utf-8"))
     ours, keyed = answers["7H1"]["answers"]["mean"], key["7H1"]["mean"]
     assert 1e-6 < abs(ours["value"] - keyed["value"]) < ours["tolerance"] == keyed["tolerance"]
     assert "It is 0.611 nats" in built.read() and "That makes 200" in built.read()
     assert "The book would say 4000" in built.read("chapters/lists.html")
+
+
+def section(book, page, anchor):
+    return BeautifulSoup(book.read(f"chapters/{page}.html"), "html.parser").find(id=anchor)
+
+
+def test_an_entry_is_its_task_then_hints_then_boxes_then_the_whole_solution(built):
+    entry = section(built, "course-3", "w3a")
+    *_, task, hint, model, boxes, solution = entry.find_all(recursive=False)
+    assert task.text == "Count the legs in the table." and boxes.select("form.rs-check")
+    assert [(fold["class"], fold.summary.text) for fold in (hint, model, solution)] == [
+        (["rs-hint"], "Hint"), (["rs-hint"], "The model"), (["rs-solution"], "Solution"),
+    ]  # fmt: skip
+    assert solution["id"] == "w3a-solution" and not entry.select("section, details[open]")
+    assert "L = 2n" in model.text and "L = 2n" in solution.text
+    headings = [heading.text for heading in solution.select("h3")]
+    assert headings == ["A heading in a solution", "A smaller heading"]
+    aside = solution.select_one("details.rs-aside")
+    assert aside.summary.em.text == "knees" and "k = 200" in aside.text
+    assert "ZeroDivisionError: division by zero" in solution.text
+    assert "wait_for_hours" in solution.text and "+++" not in solution.text
+    assert "The course counts 100 pairs" in built.read("chapters/lists.html")
+    following = section(built, "course-3", "w3b")
+    assert entry.find(id="counting") and following.select("a[href='#counting']")
+    assert following.select(".rs-solution .rs-lead a[href='#w3a']")
+
+
+def test_a_model_is_shown_open_with_its_code_boxes(built):
+    entry = section(built, "models-08", "m8-3")
+    assert "R code 8.1–8.3, 8.10" in entry.text and not entry.select("details, form")
+    assert "Its slope is 3" in section(built, "models-08", "m8-3-a").text
+    assert [path.name for path in built.site.glob("*/models*.ipynb")] == ["models-08-worked.ipynb"]
+
+
+def test_notebooks_are_plain_and_the_blank_one_has_hints_but_no_answers(built):
+    blank, worked = (
+        nbformat.reads(built.read(f"notebooks/course-3-{version}.ipynb"), 4)
+        for version in ("blank", "worked")
+    )
+    assert "<details><summary>Hint</summary>" in str(blank) and "L = 2n" in str(blank)
+    assert "There are" not in str(blank) and "There are 200" in str(worked)
+    assert "continues from W3A" in str(blank) and "continues from W3A" in str(worked)
+    assert not re.search(r"\{(eval|ref|model|aside|differs)\}|\+\+\+|rs.record", str(worked))
+    code = [cell for cell in worked.cells if cell.cell_type == "code"]
+    assert [cell.metadata.get("tags") for cell in code] == [None, None, ["raises-exception"]]
+
+
+def test_preview_takes_any_label(built):
+    done = built.command("preview", "m8.3_a", "W3B")
+    assert ran(done) == [] and "Its slope is 3" in done.stdout and "are 1000" in done.stdout
+
+
+def test_a_mistake_in_the_command_leaves_a_good_site_alone(book):
+    mistyped, latex = book.build(chapters="77"), book.build("--builder", "latex")
+    assert mistyped.returncode != 0 and "no page called '77'" in mistyped.stdout
+    assert latex.returncode != 0 and "make pdf" in latex.stdout
+    assert "7H1" in book.read("answers.json")
+
+
+def test_two_builds_at_once_both_succeed(book):
+    book.edit("Draw a curve.", "Sketch a curve.")
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(book.build, chapters="7 course-3") for _ in range(2)]
+    assert [ran(build.result()) for build in builds] == [[], []]
+    assert "Sketch a curve." in book.read() and "m8.3" not in book.read("answers.json")
+    assert section(book, "models-08", "m8-3-a").h2.text.startswith("m8.3_A. A steeper line")
+
+
+def test_the_data_command_gathers_tables_where_load_finds_them(empty_cache, monkeypatch, tmp_path):
+    folders = []
+    monkeypatch.setattr(datasets, "gather", folders.append)
+    commands.data(None)
+    commands.data(tmp_path / "mes tables")
+    assert folders == [datasets.cached_path(datasets.find("foxes")).parent, tmp_path / "mes tables"]
+
+
+def test_installing_the_package_plugs_nothing_into_other_books():
+    assert list(distribution("rethinking-solutions").entry_points) == []
 
 
 def test_only_what_changed_runs_again(book):
@@ -64,14 +150,14 @@ def test_only_what_changed_runs_again(book):
     assert ran(book.build()) == ["7H2 7H3"]
     assert "That makes 14" in book.read()
     (book.folder / "data" / "new.csv").write_text("a\n1\n")
-    assert ran(book.build()) == ["7E2", "7H1", "7H2 7H3"]
+    assert ran(book.build()) == ["7E2", "7H1", "7H2 7H3", "W3A W3B", "m8.3 m8.3_A"]
 
 
 def test_the_package_but_not_the_key_or_the_site_code_invalidates_runs(tmp_path, monkeypatch):
     package = shutil.copytree(settings.PACKAGE, tmp_path / "package")
     monkeypatch.setattr(settings, "PACKAGE", package)
     before = surroundings(tmp_path, 0)
-    (package / "book" / "pdf.py").write_text("")
+    (package / "book" / "export" / "pdf.py").write_text("")
     (tmp_path / "data" / "key").mkdir(parents=True)
     (tmp_path / "data" / "key" / "07.json").write_text("{}")
     assert surroundings(tmp_path, 0) == before != surroundings(tmp_path, 1)
@@ -82,15 +168,19 @@ def test_the_package_but_not_the_key_or_the_site_code_invalidates_runs(tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("p = np", "1 / 0\np = np", "7E2 failed: ZeroDivisionError"),
+        ("p = np", "1 / 0\np = np", "07-sample.md:30: 7E2 failed: ZeroDivisionError"),
         ("p = np", "import os; os._exit(1)\np = np", "7E2 failed: DeadKernelError"),
         ("p = np", FAILED_FIT, "7E2 failed: FitError"),
         ("entropy < np.log(2)", "entropy > np.log(2)", "7E2 failed: AssertionError"),
         ("`entropy:.3f`", "`entrpy:.3f`", "7E2 failed: NameError"),
         ("0.7, 0.3", "0.8, 0.2", "7E2: entropy is 0.500402, but the key has"),
         (":after: 7H2", ":after: 7E2", "7H3 failed: NameError"),
-        ("unlike in {ref}`7H1 <7h1>`", "{ref}`nowhere`", "7H2: .*nowhere"),
-        ("```{caption}\nA confounded pair.\n```", "No words.", "7H1: .*no {caption}"),
+        ("unlike in {ref}`7H1 <7h1>`", "{ref}`nowhere`", "07-sample.md:92: 7H2: .*nowhere"),
+        (
+            "```{caption}\nA confounded pair.\n```",
+            "No words.",
+            "07-sample.md:69: 7H1: .*no {caption}",
+        ),
     ],
     ids=lambda text: text[:20],
 )
@@ -104,7 +194,8 @@ def test_a_fault_names_its_exercise_and_fails_until_mended(book, old, new, compl
     assert ran(book.build()) == []
 
 
-def test_a_missing_table_drops_only_its_solutions(book, tmp_path):
+def test_a_missing_table_drops_only_its_results(book, tmp_path):
+    book.edit('rs.load("legs")', 'rs.load("Laffer")', "course-3.md")
     book.edit('"legs"', '"Laffer"')
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -116,11 +207,14 @@ def test_a_missing_table_drops_only_its_solutions(book, tmp_path):
             strict = book.build(**offline, require_data="1")
             done = book.build(**offline, require_data="")
     assert strict.returncode != 0 and "Laffer" in strict.stdout
-    assert done.returncode == 0 and re.search(
-        "left out: Laffer.*RETHINKING_DATA", done.stdout, re.S
-    )
-    assert list(json.loads(book.read("answers.json"))) == ["7E2", "7H1"]
+    assert done.returncode == 0, done.stdout
+    assert re.search("missing: Laffer.*: 4.*make data", done.stdout, re.S)
+    assert list(json.loads(book.read("answers.json"))) == ["7E2", "7H1", "m8.3", "m8.3_A"]
     assert "Double that count" in book.read() and book.read().count("needs the data") == 2
+    entry = section(book, "course-3", "w3a")
+    assert len(entry.select(".rs-hint")) == 2 and entry.select("form.rs-check")
+    solution = entry.select_one(".rs-solution").text
+    assert "There are (not computed)" in solution and "L = 2n" in solution and "rs.load" in solution
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT for one process")
@@ -153,13 +247,15 @@ def test_a_published_book_can_be_cited_and_opened_in_colab(book):
     notebook = nbformat.reads(book.read("notebooks/07-sample-worked.ipynb"), 4)
     assert "git+https://github.com/owner/name" in notebook.cells[0].source
     assert f"[7H1]({address}#7h1)" in str(notebook)
+    sitemap = book.read("sitemap.xml")
+    assert ran(book.build(**PUBLISHED)) == []
+    assert book.read("sitemap.xml") == sitemap and sitemap.count("<loc>") == 5
 
 
-def test_the_bibtex_parses():
+def test_the_bibtex_parses(tmp_path):
     edition = Edition("1.0.0", "abc123", datetime.date(2027, 1, 2), "https://example.org", None)
-    (entry,) = parse_string(
-        edition.bibtex(6, "6. DAG & Terror", "a.html"), "bibtex"
-    ).entries.values()
+    bibtex = edition.bibtex(page_from(tmp_path, "# 6. DAG & Terror", "06-dag"))
+    entry = parse_string(bibtex, "bibtex").entries["rethinking-solutions-6"]
     assert entry.fields["title"] == r"{DAG \& Terror}"
     assert entry.fields["note"] == "Version 1.0.0, commit abc123"
     assert str(entry.persons["author"][0]) == "{The Rethinking Solutions contributors}"

@@ -1,19 +1,24 @@
 """What can be found by reading the chapters' code, without running it."""
 
 import ast
+import builtins
+import re
 import subprocess
+import symtable
 import sys
 import tomllib
+from collections import defaultdict
 
 import pymc as pm
 import pytest
 import yaml
-from support.books import ROOT
+from support.books import ROOT, page_from
 
-from rethinking_solutions.book.pages import PageError, is_hidden, read_page, read_pages
+from rethinking_solutions.book.pages.contents import read_pages
+from rethinking_solutions.book.pages.entries import EXERCISES, is_removed, syntax_tree
 from rethinking_solutions.fitting.priors import distribution_arguments
 
-PAGES = read_pages(ROOT / "chapters")
+PAGES = [page for page in read_pages(ROOT) if page.runs]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -27,7 +32,11 @@ def ignored_keywords(code):
 
 
 def code_of(page):
-    return [code for part in [page.opening, *page.exercises] for code in part.code]
+    return [ast.unparse(syntax_tree(cell)) for part in page.parts for cell in part.cells]
+
+
+def visible(parts):
+    return [cell for part in parts for cell in part.cells if not is_removed(cell)]
 
 
 @every_page
@@ -42,13 +51,14 @@ def test_an_ignored_keyword_would_be_found():
 
 @every_page
 def test_randomness_follows_the_seed_shift(page):
-    assert [code for code in code_of(page) if "np.random." in code] == []
+    assert [
+        code for code in code_of(page) if re.search(r"np\.random\.|\b(import|from) random\b", code)
+    ] == []
 
 
 @every_page
 def test_visible_code_passes_ruff_without_the_hidden_cells(page):
-    cells = [cell for part in [page.opening, *page.exercises] for cell in part.cells]
-    code = "\n".join(c.source for c in cells if c.cell_type == "code" and not is_hidden(c))
+    code = "\n".join(cell.body for cell in visible(page.parts))
     rules = ["--isolated", "--select=E,F", "--ignore=E402,E731,E741,F401,F811", "--line-length=100"]
     command = [sys.executable, "-m", "ruff", "check", *rules, "-"]
     done = subprocess.run(command, input=code, capture_output=True, encoding="utf-8")
@@ -56,20 +66,80 @@ def test_visible_code_passes_ruff_without_the_hidden_cells(page):
 
 
 def test_every_exercise_of_the_book_is_there():
-    counts = {page.chapter: len(page.exercises) for page in PAGES if page.chapter}
+    counts = {page.number: len(page.entries) for page in PAGES if page.kind is EXERCISES}
     assert counts == {
         2: 15, 3: 18, 4: 20, 5: 13, 6: 14, 7: 15, 8: 14, 9: 17,
         11: 18, 12: 15, 13: 15, 14: 14, 15: 16, 16: 12,
     }  # fmt: skip
 
 
-@pytest.mark.parametrize(
-    "body", ["No marker.", "```{solution}\n:after: 7H9\n```", "{eval}`1`\n\n```{solution}\n```"]
-)
-def test_a_malformed_exercise_is_named(body, tmp_path):
-    (tmp_path / "07-page.md").write_text(f"# 7. Title\n\n## 7H1. Words\n\n{body}\n")
-    with pytest.raises(PageError, match="7H1"):
-        read_page(tmp_path / "07-page.md")
+def global_names(code):
+    """Give the global names that some code binds, and those that it reads."""
+    scopes = [symtable.symtable(code, "code", "exec")]
+    for scope in scopes:
+        scopes += scope.get_children()
+    bound = {s.get_name() for s in scopes[0].get_symbols() if s.is_assigned() or s.is_imported()}
+    symbols = [s for scope in scopes for s in scope.get_symbols() if s.is_global()]
+    return bound, {s.get_name() for s in symbols if s.is_referenced()}
+
+
+def quoted_from_removed_cells(page):
+    """Yield each {eval} that reads a name which no visible cell binds, or a removed one rebinds."""
+    for part in page.parts:
+        shown = set(dir(builtins))
+        for one in [page.opening, *getattr(part, "lineage", [])]:
+            for cell in one.cells:
+                bound, _ = global_names(ast.unparse(syntax_tree(cell)))
+                shown = shown - (bound - loop_names(cell)) if is_removed(cell) else shown | bound
+        for expression in part.expressions:
+            own, read = global_names(f'f"""{{{expression}}}"""')
+            if read - own - shown - loop_names(f'f"""{{{expression}}}"""'):
+                yield f"{part.label}: {expression}"
+
+
+def loop_names(code):
+    """Give the variables of comprehensions, which `symtable` counts with the global names."""
+    tree = ast.parse(code) if isinstance(code, str) else syntax_tree(code)
+    loops = [node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension)]
+    return {node.id for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Name)}
+
+
+@every_page
+def test_every_quoted_result_comes_from_code_that_the_reader_sees(page):
+    assert list(quoted_from_removed_cells(page)) == []
+
+
+def test_a_result_from_a_removed_cell_would_be_found(tmp_path):
+    text = (
+        "# 7\n\n## 7H1. Words\n\n```{solution}\n```\n\n"
+        "{eval}`max(k for k in a):.1f` {eval}`[k for k in a]` {eval}`b` {eval}`c + 1`\n\n"
+        "```{code-cell}\na = b = [1]\n```\n\n```{code-cell}\n:tags: [remove-cell]\nb = c = 2\n```"
+    )
+    assert list(quoted_from_removed_cells(page_from(tmp_path, text))) == ["7H1: b", "7H1: c + 1"]
+
+
+def names_with_several_signatures(pages):
+    found = defaultdict(dict)
+    for part in (part for page in pages for part in page.parts):
+        for node in (node for cell in visible([part]) for node in syntax_tree(cell).body):
+            if isinstance(node, ast.FunctionDef):
+                found[node.name].setdefault(ast.unparse(node.args), part.label)
+    return {name: signatures for name, signatures in found.items() if len(signatures) > 1}
+
+
+def test_a_function_name_has_one_signature_across_the_book():
+    assert names_with_several_signatures(PAGES) == {}
+
+
+def test_a_second_signature_would_be_found(tmp_path):
+    text = "# 7\n\n```{code-cell}\ndef f(a): ...\ndef g(): ...\ndef f(b): ...\ndef g(): ...\n```"
+    assert list(names_with_several_signatures([page_from(tmp_path, text)])) == ["f"]
+
+
+@every_page
+def test_every_medium_and_hard_exercise_has_a_hint(page):
+    harder = [entry for entry in page.entries if re.fullmatch(r"\d+[MH]\d+", entry.label)]
+    assert [entry.label for entry in harder if "Hint" not in dict(entry.hints)] == []
 
 
 def test_the_citation_file_has_the_packages_version():

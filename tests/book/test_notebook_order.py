@@ -1,18 +1,19 @@
-"""The build runs exercises apart, and a notebook runs them in one namespace. Both must agree."""
+"""The build runs entries apart, and a notebook runs them in one namespace. Both must agree."""
 
 import ast
 import symtable
 
 import pytest
-from support.books import ROOT
+from support.books import ROOT, page_from
 
-from rethinking_solutions.book.pages import is_hidden, read_page, read_pages
+from rethinking_solutions.book.pages.contents import read_pages
+from rethinking_solutions.book.pages.entries import is_removed, syntax_tree
 
 
 def statements(part):
     """Yield the global names that each visible statement reads at once, reads later, and binds."""
-    for cell in (c for c in part.cells if c.cell_type == "code" and not is_hidden(c)):
-        for node in ast.parse(cell.source).body:
+    for cell in (c for c in part.cells if not is_removed(c)):
+        for node in syntax_tree(cell).body:
             scopes = [symtable.symtable(ast.unparse(node), "cell", "exec")]
             for scope in scopes:
                 scopes += scope.get_children()
@@ -38,11 +39,11 @@ def statements(part):
 
 
 def shadowed_names(page):
-    """Yield each name that means one thing to an exercise alone and another in the notebook."""
-    for position, exercise in enumerate(page.exercises):
-        alone = origins([page.opening, *exercise.lineage])
-        in_order = origins([page.opening, *page.exercises[: position + 1]])
-        yield from (f"{exercise.label}: {name}" for name, _ in sorted(alone - in_order))
+    """Yield each name that means one thing to an entry alone and another in the notebook."""
+    for position, entry in enumerate(page.entries):
+        alone = origins([page.opening, *entry.lineage])
+        in_order = origins([page.opening, *page.entries[: position + 1]])
+        yield from (f"{entry.label}: {name}" for name, _ in sorted(alone - in_order))
 
 
 def origins(parts):
@@ -59,7 +60,7 @@ def origins(parts):
     return found
 
 
-@pytest.mark.parametrize("page", read_pages(ROOT / "chapters"), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", read_pages(ROOT), ids=lambda page: page.name)
 def test_the_worked_notebook_computes_what_the_page_does(page):
     assert list(shadowed_names(page)) == []
 
@@ -70,5 +71,4 @@ def test_a_shadowed_name_would_be_found(tmp_path):
         f"\n## 7H{n}. Words\n\n```{{solution}}\n{after}```\n\n```{{code-cell}}\n{code}\n```\n"
         for n, (after, code) in enumerate(codes, start=1)
     )
-    (tmp_path / "07-page.md").write_text(text)
-    assert list(shadowed_names(read_page(tmp_path / "07-page.md"))) == ["7H3: x"]
+    assert list(shadowed_names(page_from(tmp_path, text))) == ["7H3: x"]

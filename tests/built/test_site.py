@@ -10,13 +10,13 @@ from pybtex.database import parse_string
 from support.books import ROOT
 from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
 
-from rethinking_solutions.book.kernels import ENVIRONMENT
-from rethinking_solutions.book.pages import read_pages
+from rethinking_solutions.book.pages.contents import read_pages
+from rethinking_solutions.book.running.kernels import ENVIRONMENT
 
 pytestmark = pytest.mark.built
 SITE = ROOT / "_build" / "html"
-CHAPTERS = {page.name: page for page in read_pages(ROOT / "chapters") if page.chapter}
-PAGES = sorted(path.stem for path in (ROOT / "chapters").glob("*.md"))
+PAGES = {page.name: page for page in read_pages(ROOT)}
+NOTEBOOKS = [file for page in PAGES.values() for file in page.notebooks.values()]
 LEFTOVER_MARKUP = r"\{(eval|ref|doc|cite\S*)\}`|```\{|^:::|\$\$ *\(\S+\)$"
 
 
@@ -31,9 +31,10 @@ def home():
 def test_a_page_works_with_every_fold_open(browser, home, name, viewport, scheme):
     with tab(browser, home, viewport, color_scheme=scheme) as page:
         page.goto(f"{home}chapters/{name}.html")
-        if name in CHAPTERS:
+        if (kind := PAGES[name].kind) and kind.has_task:
             page.get_by_role("button", name="Open all solutions").click()
-            assert page.locator(".rs-solution[open]").count() == len(CHAPTERS[name].exercises)
+            assert page.locator(".rs-solution[open]").count() == len(PAGES[name].entries)
+        if kind:
             bibtex = parse_string(page.locator(".rs-cite pre").text_content(), "bibtex")
             assert len(bibtex.entries) == 1
         page.evaluate(
@@ -61,16 +62,15 @@ def test_search_finds_exercises(browser, home):
 
 
 def test_every_exercise_is_listed_and_no_local_path_leaks():
-    labels = [exercise.label for page in CHAPTERS.values() for exercise in page.exercises]
+    labels = [entry.label for page in PAGES.values() for entry in page.entries]
     assert list(json.loads((SITE / "answers.json").read_text("utf-8"))) == labels
     for path in (SITE / "chapters").glob("*.html"):
         assert str(ROOT) not in path.read_text("utf-8")
 
 
-@pytest.mark.parametrize("kind", ["worked", "blank"])
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_a_notebook_is_clean_and_runs_outside_the_checkout(name, kind, tmp_path, monkeypatch):
-    notebook = nbformat.read(SITE / "notebooks" / CHAPTERS[name].notebook_name(kind), 4)
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_is_clean_and_runs_outside_the_checkout(name, tmp_path, monkeypatch):
+    notebook = nbformat.read(SITE / "notebooks" / name, 4)
     nbformat.validate(notebook)
     assert [c.source for c in notebook.cells if re.search(LEFTOVER_MARKUP, c.source, re.M)] == []
     notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("%pip")]
@@ -78,4 +78,4 @@ def test_a_notebook_is_clean_and_runs_outside_the_checkout(name, kind, tmp_path,
         monkeypatch.setenv(variable, value)
     NotebookClient(notebook, timeout=1800, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = str([cell.get("outputs") for cell in notebook.cells])
-    assert ("Not answered yet" in outputs) == (kind == "blank")
+    assert ("Not answered yet" in outputs) == name.endswith("-blank.ipynb")

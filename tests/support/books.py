@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rethinking_solutions.book.pages.entries import Place
+from rethinking_solutions.book.pages.reading import read_page
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -37,9 +40,9 @@ class SampleBook:
     def command(self, *arguments, **environment):
         return self._run(["-m", "rethinking_solutions.book", *arguments], environment)
 
-    def build(self, **environment):
+    def build(self, *options, **environment):
         entry = "from jupyter_book.cli.main import main; main()"
-        return self._run(["-c", entry, "build", "."], environment)
+        return self._run(["-c", entry, "build", ".", *options], environment)
 
     def read(self, path="chapters/07-sample.html"):
         return (self.site / path).read_text(encoding="utf-8")
@@ -50,3 +53,10 @@ def built_sample(folder, **environment):
     for done in (book.command("key"), book.build(**environment)):
         assert done.returncode == 0, done.stdout
     return book
+
+
+def page_from(folder, text, name="07-page"):
+    """Read some text as a page of a book in `folder`."""
+    (folder / "chapters").mkdir(exist_ok=True)
+    (folder / "chapters" / f"{name}.md").write_text(text, encoding="utf-8", newline="")
+    return read_page(Place(folder, f"chapters/{name}"))

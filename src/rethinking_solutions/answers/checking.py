@@ -82,7 +82,7 @@ def check(exercise: str, *unnamed: Any, **answers: Any) -> Verdicts:
     """
     label = exercise.strip().upper()
     chapter = re.fullmatch(r"(\d{1,2})[EMHX]\d+", label)
-    known = key.read(settings.BUNDLED / "key", int(chapter[1])).get(label) if chapter else None
+    known = key.read(settings.BUNDLED / "key", chapter[1].zfill(2)).get(label) if chapter else None
     if not known:
         raise ValueError(f"The key has no numbers for {exercise!r}. Labels look like '7E2'.")
     asked = [name for name, answer in known.items() if answer["ask"]] or list(known)

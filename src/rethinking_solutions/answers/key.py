@@ -18,24 +18,24 @@ Answer = dict[str, Any]
 Key = dict[str, dict[str, Answer]]
 
 
-def path_for(folder: Path, chapter: int) -> Path:
-    return folder / f"{chapter:02}.json"
+def path_for(folder: Path, page: str) -> Path:
+    return folder / f"{page}.json"
 
 
-def read(folder: Path, chapter: int) -> Key:
+def read(folder: Path, page: str) -> Key:
     """Give a chapter's key, by exercise and name; it is empty before one is made."""
-    path = path_for(folder, chapter)
+    path = path_for(folder, page)
     return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
-def write(folder: Path, chapter: int, runs: Sequence[Sequence[Answer]]) -> None:
+def write(folder: Path, page: str, runs: Sequence[Sequence[Answer]]) -> None:
     """Make a chapter's key from the answers that it recorded in each run."""
     key: Key = {}
     for versions in zip(*runs, strict=True):
         key.setdefault(versions[0]["exercise"], {})[versions[0]["name"]] = entry(versions)
     folder.mkdir(parents=True, exist_ok=True)
     text = json.dumps(key, indent=1, ensure_ascii=False) + "\n"
-    path_for(folder, chapter).write_text(text, encoding="utf-8", newline="\n")
+    path_for(folder, page).write_text(text, encoding="utf-8", newline="\n")
 
 
 def entry(versions: Sequence[Answer]) -> Answer:

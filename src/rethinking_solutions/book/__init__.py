@@ -4,6 +4,6 @@ from typing import Any
 
 
 def setup(app: Any) -> dict[str, Any]:
-    from .extension import register
+    from .site.extension import register
 
     return register(app)

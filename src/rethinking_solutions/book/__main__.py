@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from . import commands
-from .run import chosen_chapters
 
 
 def main() -> None:
@@ -16,8 +15,10 @@ def main() -> None:
     seeded = {"key": (commands.make_key, [0, 1]), "verify": (commands.verify, [2, 3])}
     for name, (command, shifts) in seeded.items():
         options = choices.add_parser(name, help=command.__doc__)
-        options.add_argument("chapters", nargs="*")
+        options.add_argument("pages", nargs="*", help="such as 7, models-08, course-3 or course")
         options.add_argument("--shifts", nargs="+", type=int, default=shifts)
+    gathering = choices.add_parser("data", help=commands.data.__doc__)
+    gathering.add_argument("folder", nargs="?", type=Path)
     printing = choices.add_parser("pdf", help=commands.pdf.__doc__)
     printing.add_argument("--tasks-only", action="store_true")
     choices.add_parser("clear-cache", help=commands.clear_cache.__doc__)
@@ -26,8 +27,9 @@ def main() -> None:
         if args.command == "preview":
             commands.preview(args.book, args.targets)
         elif args.command in seeded:
-            chapters = chosen_chapters(" ".join(args.chapters))
-            seeded[args.command][0](args.book, chapters, args.shifts)
+            seeded[args.command][0](args.book, " ".join(args.pages), args.shifts)
+        elif args.command == "data":
+            commands.data(args.folder)
         elif args.command == "pdf":
             commands.pdf(args.book, args.tasks_only)
         else:

@@ -1,15 +1,18 @@
 """What `python -m rethinking_solutions.book` can do, besides building the site."""
 
-import re
 import shutil
 from pathlib import Path
 
 from .. import datasets, settings
 from ..answers import key
 from ..fitting import store
-from .jobs import PLOTLY_MIME, Outputs
-from .pages import Exercise, is_hidden
-from .run import Run, run_book
+from .export.notebooks import markdown
+from .pages.contents import read_entries, read_pages
+from .pages.entries import Entry, Part, is_removed
+from .running.jobs import PLOTLY_MIME
+from .running.kernels import Outputs
+from .running.pool import outputs_folder
+from .running.run import Run, run_pages
 
 
 def say(text: str) -> None:
@@ -22,29 +25,28 @@ def _require_success(run: Run) -> None:
 
 
 def preview(book: Path, targets: list[str]) -> None:
-    """Run chapters or exercises, and print their solutions as text with the numbers filled in."""
-    chapters = {int(number) for target in targets for number in re.findall(r"^\d+", target)}
-    labels = {target.upper() for target in targets if not target.isdecimal()}
-    run = run_book(book, chapters, settings.seed_shift(), say, labels)
-    if unknown := labels - {one.label for page in run.pages for one in page.exercises}:
-        raise ValueError(f"There is no exercise {', '.join(sorted(unknown))}.")
-    for page in run.pages:
-        for exercise in run.solved(page):
-            if not labels or exercise.label in labels:
-                _print_solution(run, exercise)
+    """Run pages or entries, and print them as text with the numbers filled in."""
+    pages, labels = read_entries(book, " ".join(targets).replace(",", " ").split())
+    run = run_pages(book, pages, settings.seed_shift(), say, labels)
+    for page in pages:
+        for part in page.entries or page.parts:
+            if part.label in labels:
+                _print_part(run, part)
     _require_success(run)
 
 
-def _print_solution(run: Run, exercise: Exercise) -> None:
-    say(f"\n## {exercise.label}. {exercise.title}\n")
-    result = run.results[exercise.label]
-    outputs = iter(result.outputs)
-    for cell in exercise.cells:
-        if cell.cell_type == "markdown":
-            say(run.filled(exercise.label, cell.source))
-        else:
-            shown = next(outputs)
-            _print_outputs([] if is_hidden(cell) else shown)
+def _print_part(run: Run, part: Part) -> None:
+    if isinstance(part, Entry):
+        say(f"\n## {part.heading}\n\n{markdown(part.task)}\n")
+        for summary, blocks in part.hints:
+            say(f"[{summary}] {markdown(blocks)}\n")
+        say("[Solution]")
+    result = run.result(part)
+    for block in part.blocks:
+        if block.kind != "code-cell":
+            say(run.filled(part, markdown([block])) + "\n")
+        elif not is_removed(block):
+            _print_outputs(result.outputs.get(block.line, []))
     for answer in result.answers:
         say(f"recorded {answer['name']} = {answer['value']:.6g}, error {answer['error']:.2g}")
 
@@ -60,27 +62,23 @@ def _print_outputs(outputs: Outputs) -> None:
             say(data["text/plain"])
 
 
-def make_key(book: Path, chapters: set[int], shifts: list[int]) -> None:
-    """Run chapters under each seed shift, and write their key."""
-    runs = []
+def make_key(book: Path, chosen: str, shifts: list[int]) -> None:
+    """Run pages under each seed shift, and write their key."""
+    pages, runs = [page for page in read_pages(book, chosen) if page.kind], []
     for shift in shifts:
-        runs.append(run_book(book, chapters, shift, say))
+        runs.append(run_pages(book, pages, shift, say))
         _require_success(runs[-1])
-    for page in runs[0].pages:
-        if page.chapter:
-            answers = [
-                [answer for one in page.exercises for answer in run.results[one.label].answers]
-                for run in runs
-            ]
-            key.write(runs[0].key_folder, page.chapter, answers)
-            say(f"Wrote {len(answers[0])} answers to the key of chapter {page.chapter}.")
+    for page in pages:
+        answers = [[a for entry in page.entries for a in run.result(entry).answers] for run in runs]
+        key.write(runs[0].key_folder, page.key_name, answers)
+        say(f"Wrote {len(answers[0])} answers to the key of {page.name}.")
 
 
-def verify(book: Path, chapters: set[int], shifts: list[int]) -> None:
-    """Run chapters under each seed shift, and hold them against the key, without making a site."""
-    faults = []
+def verify(book: Path, chosen: str, shifts: list[int]) -> None:
+    """Run pages under each seed shift, and hold them against the key, without making a site."""
+    pages, faults = read_pages(book, chosen), []
     for shift in shifts:
-        run = run_book(book, chapters, shift, say)
+        run = run_pages(book, pages, shift, say)
         found = [*run.failures(), *run.departures(), *run.missing.values()]
         faults += [f"Seed shift {shift}: {fault}" for fault in found]
     if faults:
@@ -88,9 +86,21 @@ def verify(book: Path, chapters: set[int], shifts: list[int]) -> None:
     say(f"Diagnostics, claims and the key all hold under seed shifts {shifts}.")
 
 
+def data(folder: Path | None) -> None:
+    """Fetch every table into one folder: by default the cache, where rs.load looks by itself."""
+    cache = datasets.cached_path(next(iter(datasets.catalogue().values()))).parent
+    folder = (folder or cache).expanduser().resolve()
+    datasets.gather(folder)
+    say(f"Every table is in {folder}")
+    if folder in (cache.resolve(), settings.data_folder()):
+        say("rs.load finds them there. On another machine, name a copy in RETHINKING_DATA.")
+    else:
+        say("Name that folder, or a copy of it, in the environment variable RETHINKING_DATA.")
+
+
 def pdf(book: Path, tasks_only: bool) -> None:
     """Print the built site as one PDF."""
-    from .pdf import chromium, make_pdf
+    from .export.pdf import chromium, make_pdf
 
     target = book / "_build" / f"rethinking-{'tasks' if tasks_only else 'solutions'}.pdf"
     with chromium() as browser:
@@ -104,6 +114,6 @@ def clear_cache(book: Path) -> None:
     files = [path for path in [*store.entries(), *tables] if path.exists()]
     for path in files:
         path.unlink()
-    if (runs := book / "_build" / ".jupyter_cache").exists():
-        shutil.rmtree(runs)
+    if (outputs := outputs_folder(book)).exists():
+        shutil.rmtree(outputs)
     say(f"Removed {len(files)} files from {settings.cache_folder()}, and the pages' outputs.")

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from .pages.entries import EXERCISES, Page
+
 TITLE = "Rethinking Solutions"
 AUTHOR = "The Rethinking Solutions contributors"
 NOTEBOOK_BRANCH = "notebooks"
@@ -53,32 +55,35 @@ class Edition:
         revision = f"@{self.commit.removesuffix('-dirty')}" if self.commit else ""
         return f"git+https://github.com/{self.repository}{revision}" if self.repository else None
 
-    def reference(self, title: str, path: str) -> str:
-        parts = [f"{AUTHOR} ({self.date.year})", f"Chapter {title}", f"In {TITLE}", self.label]
-        return " ".join([*(f"{part}." for part in parts), self.address(path) or ""]).strip()
+    def reference(self, page: Page) -> str:
+        title = f"Chapter {page.title}" if page.kind is EXERCISES else page.title
+        parts = [f"{AUTHOR} ({self.date.year})", title, f"In {TITLE}", self.label]
+        return " ".join([*(f"{part}." for part in parts), self.address(page.url) or ""]).strip()
 
-    def bibtex(self, chapter: int, title: str, path: str) -> str:
+    def bibtex(self, page: Page) -> str:
+        title = re.sub(r"^\d+\. ", "", page.title)
         fields = {
             "author": f"{{{AUTHOR}}}",
-            "title": "{" + re.sub(r"([&%#_$])", r"\\\1", re.sub(r"^\d+\. ", "", title)) + "}",
+            "title": "{" + re.sub(r"([&%#_$])", r"\\\1", title) + "}",
             "booktitle": TITLE,
-            "chapter": chapter,
+            "chapter": page.number if page.kind is EXERCISES else None,
             "year": self.date.year,
             "note": self.label,
-            "url": self.address(path),
+            "url": self.address(page.url),
         }
         lines = [f"  {name} = {{{value}}}," for name, value in fields.items() if value]
-        return "\n".join([f"@incollection{{rethinking-solutions-{chapter},", *lines, "}"])
+        name = f"rethinking-solutions-{page.key_name.lstrip('0')}"
+        return "\n".join([f"@incollection{{{name},", *lines, "}"])
 
-    def tags(self, title: str, path: str) -> dict[str, str | None]:
+    def tags(self, page: Page) -> dict[str, str | None]:
         """Give the Highwire tags that Zotero and Google Scholar read."""
         return {
-            "citation_title": title,
+            "citation_title": page.title,
             "citation_author": AUTHOR,
             "citation_inbook_title": TITLE,
             "citation_publication_date": f"{self.date:%Y/%m/%d}",
             "citation_language": "en",
-            "citation_fulltext_html_url": self.address(path),
+            "citation_fulltext_html_url": self.address(page.url),
         }
 
 

@@ -6,32 +6,27 @@ import math
 from typing import Any
 
 import numpy as np
-from docutils import nodes
+from nbformat import NotebookNode
 
-from .jobs import PLOTLY_MIME
+from ..running.jobs import PLOTLY_MIME
 
 UNDESCRIBED = 'aria-label="Figure"'
 SIGNIFICANT_DIGITS = 5
 DEFAULT_HEIGHT = 450
 
 
-class OutputRenderer:
-    """A myst-nb plug-in, registered under `myst_nb.mime_renderers`."""
-
-    mime_priority_overrides = (("*", PLOTLY_MIME, 1),)
-
-    @staticmethod
-    def handle_mime(renderer: Any, data: Any, inline: bool) -> list[nodes.Element] | None:
-        if data.mime_type != PLOTLY_MIME:
-            return None
-        figure = {"data": compact(data.content["data"]), "layout": data.content["layout"]}
-        text = json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c")
-        height = int(figure["layout"].get("height", DEFAULT_HEIGHT))
-        markup = (
-            f'<div class="rs-figure" role="group" {UNDESCRIBED} style="--height:{height}px">'
-            f'<script type="application/json">{text}</script></div>'
-        )
-        return [nodes.raw("", markup, format="html")]
+def embedded(output: NotebookNode) -> NotebookNode:
+    """Turn an output that is a figure into HTML, which myst-nb shows with no plug-in."""
+    if not (plotted := output.get("data", {}).get(PLOTLY_MIME)):
+        return output
+    figure = {"data": compact(plotted["data"]), "layout": plotted["layout"]}
+    text = json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c")
+    height = int(figure["layout"].get("height", DEFAULT_HEIGHT))
+    markup = (
+        f'<div class="rs-figure" role="group" {UNDESCRIBED} style="--height:{height}px">'
+        f'<script type="application/json">{text}</script></div>'
+    )
+    return NotebookNode(output_type="display_data", data={"text/html": markup}, metadata={})
 
 
 def compact(value: Any) -> Any:

@@ -1,13 +1,13 @@
-"""Collecting Sphinx's warnings, to name the exercise that each arose in."""
+"""Collecting Sphinx's warnings, to name the page, line and entry of each."""
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx.util.logging import get_node_location
 
-from .pages import HEADING
+from ..pages.entries import Page
 
 
 class Complaints(logging.Handler):
@@ -23,10 +23,11 @@ class Complaints(logging.Handler):
             place = ":".join(map(str, place))
         self.found.add((place or "", logging.LogRecord.getMessage(record)))
 
-    def by_exercise(self, texts: Mapping[str, str]) -> Iterator[str]:
-        """Yield each warning, led by its exercise where it has a line in one of `texts`."""
+    def located(self, pages: list[Page]) -> Iterator[str]:
         for place, message in sorted(self.found):
-            if found := re.search(r"chapters[/\\]([\w-]+)[\w.]*:(\d+)", place):
-                above = texts.get(f"chapters/{found[1]}", "").splitlines()[: int(found[2])]
-                place = [found[1], *(label for label, _ in HEADING.findall("\n".join(above)))][-1]
+            for page in pages:
+                if found := re.search(rf"\b{re.escape(page.name)}(?:\.\w+)*:(\d+)", place):
+                    above = [entry.label for entry in page.entries if entry.line <= int(found[1])]
+                    place = ": ".join([page.at(int(found[1])), *above[-1:]])
+                    break
             yield f"{place}: {message}" if place else message

@@ -1,6 +1,7 @@
 """Running the book's jobs side by side, and keeping the outputs of those that succeed."""
 
 import asyncio
+import contextlib
 import json
 import os
 import time
@@ -11,8 +12,8 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from .jobs import Job, Outputs, Result, surroundings
-from .kernels import Kernel, failed
+from .jobs import Job, Result, surroundings
+from .kernels import Kernel, Outputs, failed
 
 DAYS_KEPT = 14
 # Compiled code is never freed, so a kernel that has grown this large is replaced.
@@ -26,20 +27,25 @@ def worker_count() -> int:
     return max(1, int(os.environ.get("RETHINKING_WORKERS") or min(cores, room)))
 
 
-def run(
-    jobs: list[Job], book: Path, folder: Path, shift: int, report: Callable[[str], None]
+def outputs_folder(book: Path) -> Path:
+    return book / "_build" / ".jupyter_cache"
+
+
+def run_jobs(
+    jobs: list[Job], book: Path, shift: int, report: Callable[[str], None]
 ) -> dict[str, Result]:
-    """Give the results of jobs by exercise, running in the order given those not in `folder`."""
-    context = surroundings(book, shift)
+    """Give the results of jobs by part, running in the order given those with no stored outputs."""
+    folder, context = outputs_folder(book) / "jobs", surroundings(book, shift)
     paths = [folder / f"{job.digest(context)}.json" for job in jobs]
     outputs = {path: stored for path in paths if (stored := _read(path)) is not None}
     waiting = {path: job for path, job in zip(paths, jobs, strict=True) if path not in outputs}
     if waiting:
         folder.mkdir(parents=True, exist_ok=True)
         outputs |= asyncio.run(_run_all(waiting, shift, report))
-        for path in folder.iterdir():
-            if path.suffix == ".json" and time.time() - path.stat().st_mtime > DAYS_KEPT * 86400:
-                path.unlink(missing_ok=True)
+        for path in folder.glob("*.json"):
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > DAYS_KEPT * 86400:
+                    path.unlink()
     results: dict[str, Result] = {}
     for path, job in zip(paths, jobs, strict=True):
         results |= job.results(outputs[path])
@@ -67,12 +73,12 @@ async def _run_all(
         try:
             for path, job in queue:
                 started = time.monotonic()
-                outputs = finished[path] = await kernel.run(job.sources)
+                outputs = finished[path] = await kernel.run(job.cells)
                 if not (broke := any(map(failed, outputs))):
                     path.write_text(json.dumps(outputs), encoding="utf-8")
                 now, name = time.monotonic(), job.page.name
                 done[name] += 1
-                labels = " ".join(exercise.label for exercise in job.exercises)
+                labels = " ".join(entry.label for entry in job.entries)
                 report(
                     f"[{now - began:4.0f} s] {name} {done[name]}/{totals[name]}: {labels} "
                     f"{'FAILED' if broke else 'ran'} in {now - started:.1f} s"

@@ -11,14 +11,9 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
-from .outputs import UNDESCRIBED
-from .pages import HEADING
+from ..pages.entries import DIFFERENCES, HEADING, Place, anchor
+from .figures import UNDESCRIBED
 
-DIFFERENCE_TITLES = {
-    "book": "A note on the book's exercise",
-    "Mathes": "Where we differ from Mathes",
-    "Kusch": "Where we differ from Kusch",
-}
 logger = logging.getLogger(__name__)
 
 
@@ -38,29 +33,29 @@ class Differs(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        if self.arguments[0] not in DIFFERENCE_TITLES:
-            raise self.error(f"{{differs}} takes one of {list(DIFFERENCE_TITLES)}.")
-        title = nodes.title(text=DIFFERENCE_TITLES[self.arguments[0]])
+        title = nodes.title(text=DIFFERENCES[self.arguments[0]][0])
         return [nodes.admonition("", title, *self.parse_content_to_nodes(), classes=["note"])]
 
 
-class ExerciseAddresses(SphinxTransform):
-    """Give each exercise its address, such as #7h1, and let links and searches lead there."""
+class EntryAddresses(SphinxTransform):
+    """Give each entry its address, such as #7h1, and let links and searches lead there."""
 
     default_priority = 300
 
     def apply(self, **_: Any) -> None:
+        if not (kind := Place(self.env.srcdir, self.env.docname).kind):
+            return
+        domain: Any = self.env.get_domain("std")
         for section in self.document.findall(nodes.section):
-            if heading := HEADING.match(f"## {section[0].astext()}"):
-                label, title = heading.groups()
-                anchor = label.lower()
-                section["ids"] = [anchor]
-                self.document.ids[anchor] = section
-                domain: Any = self.env.get_domain("std")
-                domain.note_hyperlink_target(anchor, self.env.docname, anchor, label)
-                words = set(re.findall(r"\w{4,}", title.lower())) - english_stopwords
+            if heading := HEADING.match(section[0].astext()):
+                label, address = heading["label"], anchor(heading["label"])
+                section["ids"][0] = address
+                self.document.ids[address] = section
+                for name in [address, f"{address}-solution"] if kind.has_task else [address]:
+                    domain.note_hyperlink_target(name, self.env.docname, name, label)
+                words = set(re.findall(r"\w{4,}", heading["title"].lower())) - english_stopwords
                 entries = [
-                    ("single", word, anchor, "main", None) for word in [label, *sorted(words)]
+                    ("single", word, address, "main", None) for word in [label, *sorted(words)]
                 ]
                 section.insert(1, addnodes.index(entries=entries))
 
@@ -74,6 +69,7 @@ class FigureDescriptions(SphinxTransform):
         waiting: list[nodes.Element] = []
         for node in list(self.document.findall(nodes.Element)):
             if isinstance(node, nodes.raw) and UNDESCRIBED in node.astext():
+                node["classes"] = []  # A figure is not styled as other HTML output is.
                 waiting.append(node)
             elif "rs-caption" in node["classes"]:
                 description = f'aria-label="{escape(" ".join(node.astext().split()))}"'

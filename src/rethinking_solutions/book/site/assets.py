@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from html import escape
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from .run import Run
+from ..running.run import Run
 
-STATIC = Path(__file__).with_name("static")
+STATIC = Path(__file__).parents[1] / "static"
 SCRIPTS = ("figures.js", "check.js", "page.js")
 MATHJAX = "mathjax/tex-chtml.js"
 MATHJAX_PARTS = ("output/chtml/fonts/woff-v2", "input/tex/extensions")
@@ -32,19 +33,27 @@ def copy_libraries(static: Path) -> None:
     (static / "scripts" / "fontawesome.js").write_text("")
 
 
+def write_sitemap(addresses: list[str], path: Path) -> None:
+    """List every page, whether or not this build had to write it again."""
+    urls = "".join(f"<url><loc>{escape(address)}</loc></url>\n" for address in addresses)
+    schema = "http://www.sitemaps.org/schemas/sitemap/0.9"
+    text = f'<?xml version="1.0" encoding="utf-8"?>\n<urlset xmlns="{schema}">\n{urls}</urlset>\n'
+    path.write_text(text, encoding="utf-8")
+
+
 def write_answers(run: Run, path: Path) -> None:
-    """List every solved exercise with this run's values."""
+    """List every solved entry with this run's values."""
     listing: dict[str, Any] = {}
     for page in run.pages:
         known = run.key(page)
-        for exercise in run.solved(page):
+        for entry in run.solved(page):
             answers = {
                 answer["name"]: {
                     "value": answer["value"],
-                    "tolerance": known[exercise.label][answer["name"]]["tolerance"],
+                    "tolerance": known[entry.label][answer["name"]]["tolerance"],
                 }
-                for answer in run.results[exercise.label].answers
+                for answer in run.result(entry).answers
             }
-            url = f"{page.url}#{exercise.anchor}"
-            listing[exercise.label] = {"title": exercise.title, "url": url, "answers": answers}
+            url = f"{page.url}#{entry.anchor}"
+            listing[entry.label] = {"title": entry.title, "url": url, "answers": answers}
     path.write_text(json.dumps(listing, indent=1) + "\n", encoding="utf-8")

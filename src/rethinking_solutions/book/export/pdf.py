@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 from pypdf import PdfWriter
 
-from .edition import AUTHOR, TITLE
+from ..edition import AUTHOR, TITLE
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 NO_BROWSER = "Chromium is not on the PATH. Install it, or give its path in RETHINKING_CHROMIUM."
@@ -34,7 +34,7 @@ def chromium() -> Iterator[Browser]:
 
 
 def make_pdf(browser: Browser, site: Path, target: Path, solutions: bool) -> None:
-    """Print every page in reading order, or only the chapters' tasks."""
+    """Print every page in reading order, or only the tasks."""
     front = site.resolve() / "chapters" / "index.html"
     if not (site / "answers.json").exists():
         raise OSError(f"There is no finished site in {site}. Build the book first.")
@@ -45,7 +45,8 @@ def make_pdf(browser: Browser, site: Path, target: Path, solutions: bool) -> Non
     while address:
         page.goto(address)
         following = page.evaluate("document.querySelector('link[rel=next]')?.href")
-        if solutions or address == front.as_uri() or page.locator(".rs-controls").count():
+        if solutions or address == front.as_uri() or page.locator(".rs-solution").count():
+            page.locator(".rs-aside").evaluate_all("all => all.forEach(one => one.open = true)")
             page.evaluate("solutions => prepareForPrint(solutions)", solutions)
             margin = "15mm"
             printed = page.pdf(

@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from jupyter_cache import get_cache
-from jupyter_cache.base import CacheBundleIn
-from myst_nb.core.read import read_myst_markdown_notebook
+from filelock import FileLock, Timeout
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from .. import settings
-from ..answers.checking import RULES
-from . import appendices, assets, compose, directives
-from .commands import say
+from ... import settings
+from ...answers.checking import RULES
+from ..commands import say
+from ..edition import Edition
+from ..export.notebooks import write_notebooks
+from ..pages.contents import contents, read_pages
+from ..pages.entries import Place
+from ..pages.reading import read_page
+from ..running.run import run_pages
+from . import assets, compose, directives
 from .complaints import Complaints
-from .edition import Edition
-from .jobs import Outputs
-from .notebooks import write_notebooks
-from .pages import runs_code
-from .run import chosen_chapters, run_book
 
+BUILDERS = ("html", "linkcheck")
 UNUSED_ASSETS = ("thebe", "THEBE", "togglebutton", "toggleHint", "toggleOpen", "design-tabs")
 
 
@@ -38,15 +38,13 @@ def register(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("rethinking_slowest_first", [], "")
     app.add_directive("caption", directives.Caption)
     app.add_directive("differs", directives.Differs)
-    app.add_transform(directives.ExerciseAddresses)
+    app.add_transform(directives.EntryAddresses)
     app.add_transform(directives.FigureDescriptions)
     app.add_css_file("book.css", priority=900)
     app.add_js_file(None, body=f"const VERDICT_RULES = {json.dumps(RULES)};")
     for script in assets.SCRIPTS:
         app.add_js_file(script, loading_method="defer")
-    if build.edition.site:
-        app.setup_extension("sphinx_sitemap")
-    app.connect("config-inited", build.configure)
+    app.connect("config-inited", build.configure, priority=100)
     app.connect("builder-inited", build.run_code, priority=900)
     app.connect("env-get-outdated", build.outdated)
     app.connect("source-read", build.supply_page)
@@ -63,79 +61,69 @@ class Build:
         self.edition = Edition.of(book)
         self.complaints = Complaints()
         logging.getLogger("sphinx").addHandler(self.complaints)
+        # Held until the process ends, since two builds would write the same files.
+        self.lock = FileLock(book / "_build" / ".lock")
+        try:
+            self.lock.acquire(blocking=False)
+        except Timeout:
+            say("Waiting for another build of this book to finish.")
+            self.lock.acquire()
 
     def configure(self, app: Sphinx, config: Config) -> None:
         config.html_static_path.append(str(assets.STATIC))
         config.mathjax_path = assets.MATHJAX
+        # myst-nb is given each page as a notebook that already has its outputs.
+        config.nb_custom_formats = {".md": ("nbformat.reads", {"as_version": 4}, False)}
+        config.nb_execution_mode = "off"
         if self.edition.site:
             config.html_baseurl = self.edition.address("")
-            config.sitemap_url_scheme = "{link}"
-            config.sitemap_excludes = ["search.html", "genindex.html"]
 
     def run_code(self, app: Sphinx) -> None:
-        (app.outdir / "answers.json").unlink(missing_ok=True)
         try:
-            chapters = chosen_chapters(os.environ.get("RETHINKING_CHAPTERS", ""))
-            self.run = run_book(self.book, chapters, settings.seed_shift(), say)
+            if app.builder.name not in BUILDERS:
+                raise ValueError(
+                    f"The {app.builder.name} builder would lose the figures or the addresses. "
+                    "Build the site with `make book`, and a PDF with `make pdf`."
+                )
+            pages = read_pages(self.book, os.environ.get("RETHINKING_CHAPTERS", ""))
+            self.pages = {page.docname: page for page in pages}
+            shift = settings.seed_shift()
+            (app.outdir / "answers.json").unlink(missing_ok=True)
+            self.run = run_pages(self.book, pages, shift, say)
             if faults := [*self.run.failures(), *self.run.departures()]:
                 raise ValueError("\n\n".join(faults))
-            self.pages = {f"chapters/{page.name}": page for page in self.run.pages}
-            paths = sorted((self.book / "chapters").glob("*.md"))
-            self.texts = {f"chapters/{path.stem}": self._text(path) for path in paths}
+            self.sources = {place.docname: self._source(place) for place in contents(self.book)}
         except (OSError, ValueError) as error:
             sys.exit(f"\nThe book was not built.\n\n{error}")
         except KeyboardInterrupt:
-            sys.exit("\nStopped. The exercises that had finished are kept for the next build.")
+            sys.exit("\nStopped. The jobs that had finished are kept for the next build.")
 
-    def _text(self, path: Path) -> str:
-        if page := self.pages.get(f"chapters/{path.stem}"):
-            return compose.page_text(self.run, page, self.edition)
-        source = path.read_text(encoding="utf-8-sig")
-        if runs_code(source):
-            return compose.placeholder_text(source)
-        return appendices.fill(self.run, source)
-
-    def _outputs(self, name: str) -> list[Outputs]:
-        if not (page := self.pages.get(name)):
-            return []
-        labels = [page.name, *(exercise.label for exercise in self.run.solved(page))]
-        return [outputs for label in labels for outputs in self.run.results[label].outputs]
+    def _source(self, place: Place) -> str:
+        page = self.pages.get(place.docname)
+        if not page and (place.kind or (page := read_page(place)).runs):
+            return compose.placeholder_source(place)
+        return compose.page_source(self.run, page, self.edition)
 
     def outdated(self, app: Sphinx, env: Any, *_: Any) -> list[str]:
         """Name the pages that changed since the last clean build, or all after an unclean one."""
         code = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
         self.digests = {
-            name: hashlib.sha256(json.dumps([code, text, self._outputs(name)]).encode()).hexdigest()
-            for name, text in self.texts.items()
+            name: hashlib.sha256(json.dumps([code, source]).encode()).hexdigest()
+            for name, source in self.sources.items()
         }
         self.stamp = app.doctreedir / "clean-pages.txt"
         clean = self.stamp.read_text().split() if self.stamp.exists() else []
         self.stamp.unlink(missing_ok=True)
         return [name for name in env.found_docs if self.digests.get(name) not in clean]
 
-    def supply_page(self, app: Any, name: str, source: list[str]) -> None:
-        """Give Sphinx the composed text, and put its outputs where myst-nb will find them."""
-        source[0] = self.texts.get(name, source[0])
-        if name in self.pages:
-            notebook = read_myst_markdown_notebook(source[0])
-            cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-            for cell, outputs in zip(cells, self._outputs(name), strict=True):
-                cell.outputs = outputs
-            notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
-            cache = get_cache(app.env.mystnb_config.execution_cache_path)
-            cache.change_cache_limit(len(self.texts))
-            bundle = CacheBundleIn(notebook, name)
-            cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+    def supply_page(self, app: Sphinx, name: str, source: list[str]) -> None:
+        source[0] = self.sources[name]
 
     def describe_page(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any
     ) -> None:
         if name == "search":
-            titles = {
-                exercise.anchor: f"{exercise.label}. {exercise.title}"
-                for page in self.run.pages
-                for exercise in page.exercises
-            }
+            titles = {entry.anchor: entry.heading for entry in self.run.entries}
             listing = json.dumps(titles).replace("<", "\\u003c")
             app.add_js_file(None, body=f"window.EXERCISE_TITLES = {listing};")
         for kind in ("script_files", "css_files"):
@@ -144,8 +132,8 @@ class Build:
         context["body"] = context.get("body", "").replace('"doc-biblioentry"', '"listitem"')
         lead = doctree and doctree.next_node(nodes.paragraph)
         tags = {"description": " ".join(lead.astext().split()) if lead else None}
-        if (page := self.pages.get(name)) and page.chapter:
-            tags |= self.edition.tags(page.title, page.url)
+        if (page := self.pages.get(name)) and page.kind:
+            tags |= self.edition.tags(page)
         context["metatags"] = context.get("metatags", "") + "".join(
             f'\n<meta name="{tag}" content="{escape(text)}">' for tag, text in tags.items() if text
         )
@@ -154,15 +142,28 @@ class Build:
         if exception:
             return
         if app.builder.format == "html":
-            assets.copy_libraries(app.outdir / "_static")
-            write_notebooks(self.run, self.edition, app.outdir / "notebooks")
-        if warnings := list(self.complaints.by_exercise(self.texts)):
+            self._complete_site(app.outdir)
+        if warnings := list(self.complaints.located(self.run.pages)):
             sys.exit("\nThe build failed on these warnings.\n\n" + "\n".join(warnings))
         assets.write_answers(self.run, app.outdir / "answers.json")
         self.stamp.write_text("\n".join(self.digests.values()))
-        if self.run.missing:
-            say(f"\nSolutions that need these tables were left out: {', '.join(self.run.missing)}.")
-            say("\n".join(self.run.missing.values()))
+        if missing := self.run.missing:
+            unsolved = sum(entry.label not in self.run.results for entry in self.run.entries)
+            say("\n" + "\n".join(missing.values()))
+            say(f"\nThese tables are missing: {', '.join(missing)}.")
+            say(f"Entries that show no results, and are not in answers.json: {unsolved}.")
+            say("Run `make data` with a network, here or on another machine, and build again.")
+
+    def _complete_site(self, site: Path) -> None:
+        assets.copy_libraries(site / "_static")
+        write_notebooks(self.run, self.edition, site / "notebooks")
+        for path in (site / "chapters").glob("*.html"):
+            if f"chapters/{path.stem}" not in self.sources:
+                path.unlink()
+        (site / "sitemap.xml").unlink(missing_ok=True)
+        if self.edition.site:
+            addresses = [f"{self.edition.site}/{name}.html" for name in self.sources]
+            assets.write_sitemap(addresses, site / "sitemap.xml")
 
 
 def _is_unused(file: Any) -> bool:

@@ -1,0 +1,1 @@
+"""The book away from the site: notebooks and PDFs."""

@@ -1,0 +1,1 @@
+"""Reading pages into entries. Nothing else in the package parses MyST."""

@@ -1,0 +1,1 @@
+"""Making the site from pages and their results. Nothing else knows Sphinx."""

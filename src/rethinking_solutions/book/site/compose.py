@@ -1,0 +1,158 @@
+"""The notebook that myst-nb reads for a page: numbers filled in, outputs, folds and controls."""
+
+import json
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from ... import settings
+from ..edition import Edition
+from ..pages.blocks import NOT_COMPUTED, Block, read_headings
+from ..pages.contents import entry_headings
+from ..pages.entries import Entry, Page, Part, Place, is_removed
+from ..running.run import Run
+from . import figures, lists
+
+CREDITED_LIBRARIES = ("bambi", "pymc", "nutpie", "arviz", "numpy", "scipy", "pandas", "plotly")
+# MyST text or a code cell, with the line of the page that Sphinx should blame for it.
+Piece = tuple[int, str | NotebookNode]
+
+
+def page_source(run: Run, page: Page, edition: Edition) -> str:
+    pieces = list(_shown(run, page, page.opening, page.opening.blocks))
+    if page.kind:
+        pieces.append((1, _controls(page, edition) + _cite_box(page, edition)))
+    for entry in page.entries:
+        pieces += _entry(run, page, entry)
+    if page.runs:
+        versions = settings.library_versions()
+        libraries = ", ".join(f"{name} {versions[name]}" for name in CREDITED_LIBRARIES)
+        credit = f'<p class="rs-versions">{edition.label}. Computed with {libraries}.</p>'
+        pieces.append((1, _html(credit)))
+    return _notebook(pieces, page.metadata)
+
+
+def placeholder_source(place: Place) -> str:
+    """Stand in for a page that was left out of a partial build, keeping its addresses alive."""
+    title = next(iter(read_headings(place.text())), f"# {place.name}")
+    headings = [f"## {heading}" for heading in entry_headings(place).values()]
+    texts = [title, "This page was left out of this build.", *headings]
+    return _notebook([(1, "\n\n".join(texts))], {})
+
+
+def _notebook(pieces: list[Piece], metadata: dict[str, object]) -> str:
+    cells = [new_markdown_cell(one) if isinstance(one, str) else one for _, one in pieces]
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+    own = {
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+        "source_map": [line - 1 for line, _ in pieces],
+    }
+    written = {name: value for name, value in metadata.items() if name != "kernelspec"}
+    notebook = new_notebook(metadata=written | own)
+    notebook.cells = cells
+    return json.dumps(notebook, default=str)
+
+
+def _html(markup: str) -> str:
+    return f"````{{raw}} html\n{markup}\n````\n"
+
+
+def _fold(line: int, attributes: str, summary: str, inside: Iterable[Piece]) -> Iterator[Piece]:
+    yield line, _html(f"<details {attributes}><summary>{summary}</summary>")
+    yield from inside
+    yield line, _html("</details>")
+
+
+def _entry(run: Run, page: Page, entry: Entry) -> Iterator[Piece]:
+    yield from _shown(run, page, entry, entry.targets)
+    yield entry.line, f"## {entry.heading}"
+    yield from _shown(run, page, entry, entry.task)
+    for summary, blocks in entry.hints:
+        yield from _fold(entry.line, 'class="rs-hint"', summary, _shown(run, page, entry, blocks))
+    solution = list(_shown(run, page, entry, entry.blocks))
+    if tables := ", ".join(f"`{name}`" for name in entry.needed_tables if name in run.missing):
+        notice = (
+            f"This needs the data in {tables}, which could not be had when the book was built. "
+            f"Its code has not run, so it shows no tables or figures, and each result reads "
+            f"“{NOT_COMPUTED}”."
+        )
+        solution.insert(0, (entry.line, f"```{{warning}}\n{notice}\n```"))
+    if page.kind and page.kind.has_task:
+        if boxes := _answer_boxes(run, page, entry):
+            yield entry.line, _html(boxes)
+        attributes = f'class="rs-solution" id="{entry.anchor}-solution"'
+        yield from _fold(entry.line, attributes, "Solution", solution)
+    else:
+        yield from solution
+
+
+def _shown(run: Run, page: Page, part: Part, blocks: list[Block]) -> Iterator[Piece]:
+    for block in blocks:
+        match block.kind:
+            case "code-cell" if not is_removed(block):
+                cell = new_code_cell(block.body, metadata={"tags": block.listed("tags")})
+                outputs = run.result(part).outputs.get(block.line, [])
+                cell.outputs = [figures.embedded(output) for output in outputs]
+                yield block.line, cell
+            case "code-cell":
+                pass
+            case "model":
+                yield from _shown(run, page, part, block.children)
+            case "aside":
+                yield block.line, _html('<details class="rs-aside"><summary>')
+                yield block.line, block.argument
+                yield block.line, _html("</summary>")
+                yield from _shown(run, page, part, block.children)
+                yield block.line, _html("</details>")
+            case "generated":
+                yield block.line, lists.generated(run, page, block)
+            case "lead":
+                yield block.line, f":::{{container}} rs-lead\n{block.body}\n:::"
+            case "heading" if isinstance(part, Entry):
+                # Inside a directive a heading starts no section, which would end the fold.
+                text = f"{'#' * max(3, int(block.argument[1]))} {run.filled(part, block.body)}"
+                yield block.line - 1, f":::{{container}}\n{text}\n:::"
+            case "caption" if isinstance(part, Entry) and part.label not in run.results:
+                text = f"Figure {NOT_COMPUTED}. {run.filled(part, block.body)}"
+                yield block.line, f"::::{{caption}}\n{text}\n::::"
+            case _:
+                yield block.line, run.filled(part, block.source)
+
+
+def _controls(page: Page, edition: Edition) -> str:
+    items = []
+    if page.kind and page.kind.has_task:
+        items.append('<button type="button" class="rs-toggle" hidden>Open all solutions</button>')
+    for version, file in page.notebooks.items():
+        items.append(f'<a href="../notebooks/{file}" download>{version.title()} notebook</a>')
+        if colab := edition.colab(file):
+            items.append(f'<a href="{colab}">{version.title()} in Colab</a>')
+    return _html(f'<div class="rs-controls">{" ".join(items)}</div>')
+
+
+def _cite_box(page: Page, edition: Edition) -> str:
+    reference = escape(edition.reference(page))
+    return (
+        _html(f'<details class="rs-cite"><summary>Cite</summary><p>{reference}</p>')
+        + f"```bibtex\n{edition.bibtex(page)}\n```\n"
+        + _html("</details>")
+    )
+
+
+def _answer_boxes(run: Run, page: Page, entry: Entry) -> str:
+    forms = []
+    for name, answer in run.key(page).get(entry.label, {}).items():
+        if answer["ask"]:
+            rule = {field: answer[field] for field in ("value", "margin", "right", "slips")}
+            field = escape(f"{entry.anchor}-{name}")
+            forms.append(
+                f'<form class="rs-check" data-answer="{escape(json.dumps(rule))}">'
+                f'<label for="{field}">{escape(answer["meaning"])}</label>'
+                f'<input id="{field}" type="text" autocomplete="off" spellcheck="false">'
+                f'<button>Check</button><output for="{field}" aria-live="polite"></output></form>'
+            )
+    heading = '<div class="rs-checks" hidden><p class="rs-checks-title">Check my answer</p>'
+    return f"{heading}{''.join(forms)}</div>" if forms else ""
