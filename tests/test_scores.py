@@ -1,3 +1,4 @@
+import pickle
 from unittest import mock
 
 import arviz as az
@@ -27,7 +28,7 @@ def test_waic_in_blocks_is_the_textbook_formula(seed, block, level):
     with mock.patch.object(scores, "CELLS_AT_ONCE", block):
         score = rs.waic(terms)
     np.testing.assert_allclose(score.pointwise["deviance"], pointwise, atol=1e-9)
-    assert score.se == pytest.approx(np.sqrt(12) * pointwise.std(ddof=1))
+    assert score.se == pytest.approx(np.sqrt(12) * pointwise.std())
 
 
 @settings(max_examples=10)
@@ -85,7 +86,7 @@ def test_different_rows_with_equal_outcomes_are_not_compared():
     with pytest.raises(ValueError, match="different observations"):
         rs.compare({name: rs.fit(regression(data=half)) for name, half in halves.items()})
     halves["first"] = halves["second"].reset_index(drop=True)
-    fits = {name: rs.fit(regression(data=half)) for name, half in halves.items()}
+    fits = {name: rs.fit(regression(data=half), seed=1) for name, half in halves.items()}
     assert rs.compare(fits)["dWAIC"].max() == 0
 
 
@@ -101,6 +102,48 @@ def test_an_imputation_model_must_name_its_outcome():
     mean = rs.draws(fit, "b")[:, None] * rs.draws(fit, "x")
     by_hand = rs.waic(stats.norm.logpdf(data["y"], mean))
     pd.testing.assert_frame_equal(rs.waic(fit, "y").pointwise, by_hand.pointwise)
+
+
+@pytest.mark.parametrize("index", [range(900, 100, -20), list("ab" * 20), [["a"] * 40, range(40)]])
+def test_pointwise_scores_keep_the_tables_index(index):
+    data = table().set_axis(index)
+    data.iloc[7, data.columns.get_loc("y")] = 12
+    data.iloc[2, data.columns.get_loc("x")] = np.nan
+    fit = rs.quap(regression(data=data, dropna=True))
+    for score in (rs.waic(fit), rs.psis(pickle.loads(pickle.dumps(fit)))):
+        assert score.pointwise.index.equals(data.dropna().index)
+        assert data.dropna().assign(cost=score.pointwise["penalty"]).nlargest(1, "cost")["y"].item() == 12
+
+
+@pytest.mark.parametrize(
+    "likelihood",
+    [
+        lambda a, y: pm.MvNormal("y", a * np.ones(40), np.eye(40), observed=y),
+        lambda a, y: pm.AR("y", [a], init_dist=pm.Normal.dist(), observed=y),
+    ],
+)
+def test_a_series_that_is_one_observation_is_not_scored(likelihood):
+    with pm.Model() as model:
+        likelihood(pm.Normal("a"), table()["y"].to_numpy())
+    with pytest.raises(ValueError, match="as one observation"):
+        rs.compare(rs.quap(model, draws=200), rs.quap(model, draws=200))
+
+
+def test_fits_without_names_are_named_by_their_formulas():
+    fits = rs.quap(regression("y ~ z")), rs.quap(regression("y ~ x"))
+    assert list(rs.compare(*fits).index) == ["y ~ x", "y ~ z"]
+    assert list(rs.compare([*fits, fits[0]], "psis").index)[0] == "model 2"
+
+
+def test_the_libraries_own_fits_are_scored_and_predicted_from():
+    model = regression("p(hits, tries) ~ x + (1|group)", table(60), "binomial")
+    stock = model.fit(draws=500, tune=300, chains=2, cores=1, random_seed=1, progressbar=False)
+    with pytest.raises(ValueError, match="compute_log_likelihood"):
+        rs.waic(stock)
+    model.compute_log_likelihood(stock)
+    assert rs.compare(stock, rs.fit(model))["dWAIC"].max() < 1
+    expected = stock.posterior["p"].values.reshape(1000, 60)
+    np.testing.assert_allclose(rs.link(stock, table(60), model=model), expected)
 
 
 @pytest.mark.parametrize(

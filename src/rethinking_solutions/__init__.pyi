@@ -8,8 +8,8 @@ from .fitting.diagnostics import FitError as FitError
 from .fitting.diagnostics import diagnose as diagnose
 from .fitting.mcmc import fit as fit
 from .fitting.predictions import link as link
-from .fitting.predictions import prior as prior
 from .fitting.predictions import sim as sim
+from .fitting.prior import prior as prior
 from .fitting.quadratic import quap as quap
 from .prepare import collapse as collapse
 from .prepare import standardize as standardize
@@ -17,7 +17,7 @@ from .results import Fit as Fit
 from .scores import compare as compare
 from .scores import psis as psis
 from .scores import waic as waic
-from .settings import rng as rng
+from .seeds import rng as rng
 from .summaries import draws as draws
 from .summaries import hpdi as hpdi
 from .summaries import pi as pi

@@ -37,7 +37,8 @@ def standardize(x: Any) -> Any:
 def collapse(table: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.intp]]:
     """Give a table's distinct rows, and for each original row its position among them.
 
-    Build the model on the distinct rows and pass the positions to `fit` as `rows`.
+    `fit` merges identical rows by itself. For a likelihood that it cannot merge, build the model
+    on the distinct rows and pass the positions to `fit` as `rows`.
     """
     groups = table.groupby(list(table.columns), sort=False, dropna=False, observed=True)
     return table.drop_duplicates(ignore_index=True), np.asarray(groups.ngroup(), dtype=np.intp)

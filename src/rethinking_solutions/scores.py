@@ -1,6 +1,6 @@
 """WAIC, PSIS and the comparison table, on the deviance scale as in the book."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -12,6 +12,7 @@ from arviz_stats.base import array_stats
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
+from .results import ROW_LABEL, origin
 from .summaries import draws_first
 from .tables import Table
 
@@ -21,7 +22,11 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Score:
-    """An information criterion; `pointwise` has a row for each observation."""
+    """An information criterion; `pointwise` has a row for each observation.
+
+    That table has the index of a Bambi model's data. A PyMC model keeps none, so its rows are
+    numbered from 0: pair them with yours by position.
+    """
 
     criterion: str
     pointwise: pd.DataFrame
@@ -40,7 +45,7 @@ class Score:
 
     @property
     def se(self) -> float:
-        return _standard_error(self.pointwise["deviance"])
+        return _standard_error(self.pointwise["deviance"], ddof=0)
 
     def __float__(self) -> float:
         return self.deviance
@@ -51,12 +56,19 @@ class Score:
         )
 
 
-def _standard_error(terms: "pd.Series[float]") -> float:
-    return float(np.sqrt(len(terms) * terms.var()))
+def _standard_error(terms: "pd.Series[float]", ddof: int) -> float:
+    """R divides by n for one score, and by n − 1 for a difference between two."""
+    return float(np.sqrt(len(terms) * terms.var(ddof=ddof)))
 
 
 def _outcome_name(fit: xr.DataTree, outcome: str | None) -> str:
     names = list(map(str, fit["log_likelihood"].data_vars)) if "log_likelihood" in fit else []
+    if not names and "observed_data" in fit:
+        raise ValueError(
+            "Bambi and PyMC keep the log-likelihood only on request. First call "
+            "model.compute_log_likelihood(fit) for a Bambi model, or "
+            "pm.compute_log_likelihood(fit, model=model) for a PyMC model."
+        )
     if not names:
         raise ValueError("This fit has no likelihood to score. Give a variable `observed=` data.")
     if outcome is None and len(names) == 1:
@@ -72,6 +84,14 @@ def _blocks_of_draws(source: xr.DataTree | ArrayLike, outcome: str | None) -> It
     if isinstance(source, xr.DataTree):
         name = _outcome_name(source, outcome)
         terms = source["log_likelihood"][name].variable
+        if "observed_data" in source and terms[0, 0].size == 1 < source["observed_data"][name].size:
+            raise ValueError(
+                f"The likelihood treats all of {name!r} as one observation, as AR and MvNormal do, "
+                "so there is none to leave out. Write it as one term for each point, given the "
+                "others or a latent variable, or pass such log-likelihoods as an array."
+            )
+        if terms.dims[:2] != ("chain", "draw"):
+            terms = terms.transpose("chain", "draw", ...)
     else:
         terms = draws_first(source) if isinstance(source, xr.DataArray) else np.asarray(source)
         if terms.ndim not in (2, 3) or terms.dtype.kind not in "fi":
@@ -96,9 +116,17 @@ def _log_sum_exp(terms: Floats) -> Floats:
     return np.asarray(top + np.log(np.exp(terms - top).sum(axis=0)))
 
 
-def _score(criterion: str, lppd: Floats, penalty: Floats, **extra: Floats) -> Score:
+def _score(criterion: str, source: Any, lppd: Floats, penalty: Floats, **extra: Floats) -> Score:
     columns = {"deviance": -2 * (lppd - penalty), "lppd": lppd, "penalty": penalty, **extra}
-    return Score(criterion, pd.DataFrame(columns))
+    return Score(criterion, pd.DataFrame(columns, index=_row_labels(source, len(lppd))))
+
+
+def _row_labels(source: Any, count: int) -> "pd.Index[Any]":
+    coords = source["log_likelihood"].coords if isinstance(source, xr.DataTree) else {}
+    levels = [coords[name].values for name in sorted(map(str, coords)) if name.startswith(ROW_LABEL)]
+    if not levels or len(levels[0]) != count:
+        return pd.RangeIndex(count)
+    return pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else pd.Index(levels[0])
 
 
 def waic(source: xr.DataTree | ArrayLike, outcome: str | None = None) -> Score:
@@ -116,7 +144,7 @@ def waic(source: xr.DataTree | ArrayLike, outcome: str | None = None) -> Score:
         squares = squares + size * block.var(axis=0) + gap**2 * count * size / (count + size)
         count += size
         mean = mean + gap * size / count
-    return _score("WAIC", log_total - np.log(count), squares / (count - 1))
+    return _score("WAIC", source, log_total - np.log(count), squares / (count - 1))
 
 
 def psis(source: xr.DataTree | ArrayLike, outcome: str | None = None) -> Score:
@@ -131,7 +159,7 @@ def psis(source: xr.DataTree | ArrayLike, outcome: str | None = None) -> Score:
         for start in range(0, blocks[0].shape[1], step)
     ]
     lppd, held_out, k = np.concatenate(parts, axis=1)
-    return _score("PSIS", lppd, lppd - held_out, k=k)
+    return _score("PSIS", source, lppd, lppd - held_out, k=k)
 
 
 def _leave_one_out(terms: Floats) -> Floats:
@@ -150,7 +178,7 @@ def _same_rows(first: Any, second: Any, outcome: str | None) -> bool:
     if a.shape != b.shape or not np.allclose(a, b, rtol=1e-9, atol=0):
         return False
     # Equal outcomes can still come from different rows, most easily when they are 0s and 1s.
-    one, other = (getattr(getattr(fit, "model", None), "data", None) for fit in (first, second))
+    one, other = (getattr(origin(fit).model, "data", None) for fit in (first, second))
     if not (isinstance(one, pd.DataFrame) and isinstance(other, pd.DataFrame)):
         return True
     if len(one) != len(other) or one.index.equals(other.index):
@@ -159,20 +187,36 @@ def _same_rows(first: Any, second: Any, outcome: str | None) -> bool:
     return one[shared].reset_index(drop=True).equals(other[shared].reset_index(drop=True))
 
 
-def compare(
-    fits: Mapping[str, Any], criterion: str = "waic", outcome: str | None = None
-) -> pd.DataFrame:
-    """Rank named fits (or log-likelihood arrays) by `"waic"` or `"psis"`, with Akaike weights.
+def _named(fits: Any, others: Sequence[Any]) -> Mapping[str, Any]:
+    """Name fits that were given without names: by their formulas, or else by their places."""
+    if isinstance(fits, Mapping) and not isinstance(fits, xr.DataTree) and not others:
+        return fits
+    listed = [*fits, *others] if isinstance(fits, list | tuple) else [fits, *others]
+    models = [origin(one).model if isinstance(one, xr.DataTree) else None for one in listed]
+    names = [getattr(getattr(model, "formula", None), "main", "") for model in models]
+    if not all(names) or len(set(names)) < len(names):
+        names = [f"model {place + 1}" for place in range(len(listed))]
+    return dict(zip(names, listed, strict=True))
 
-    `dSE` is the standard error of each model's difference from the best. `outcome` names the
-    likelihood to score where a model has several.
+
+def compare(
+    fits: Any, *more: Any, criterion: str = "waic", outcome: str | None = None
+) -> pd.DataFrame:
+    """Rank fits (or log-likelihood arrays) by `"waic"` or `"psis"`, with Akaike weights.
+
+    Give a dictionary, `{"name": fit, ...}`, or the fits one after another. `dSE` is the standard
+    error of each model's difference from the best. `outcome` names the likelihood to score where
+    a model has several.
     """
+    words = [one for one in more if isinstance(one, str)]
+    criterion, outcome = [*words, *[criterion, outcome][len(words) :]]  # type: ignore[assignment]
+    fits = _named(fits, [one for one in more if not isinstance(one, str | None)])
     label = criterion.upper()
     if label not in ("WAIC", "PSIS"):
         raise ValueError(f"criterion must be 'waic' or 'psis', not {criterion!r}.")
-    if not isinstance(fits, Mapping) or isinstance(fits, xr.DataTree) or len(fits) < 2:
+    if len(fits) < 2:
         raise ValueError(
-            'Give compare two or more named fits, as in {"a": fit_a, "b": fit_b}. '
+            'Give compare two or more fits, as in {"a": fit_a, "b": fit_b}. '
             "For one model alone, use rs.waic or rs.psis."
         )
     measure = waic if label == "WAIC" else psis
@@ -186,12 +230,13 @@ def compare(
             )
     ranked = dict(sorted(scores.items(), key=lambda item: item[1].deviance))
     best = next(iter(ranked.values()))
-    gaps = [score.pointwise["deviance"] - best.pointwise["deviance"] for score in ranked.values()]
+    lowest = best.pointwise["deviance"].to_numpy()
+    gaps = [score.pointwise["deviance"] - lowest for score in ranked.values()]
     columns = {
         label: [score.deviance for score in ranked.values()],
         "SE": [score.se for score in ranked.values()],
         f"d{label}": [gap.sum() for gap in gaps],
-        "dSE": [_standard_error(gap) for gap in gaps],
+        "dSE": [_standard_error(gap, ddof=1) for gap in gaps],
         f"p{label}": [score.penalty for score in ranked.values()],
         "weight": softmax([-gap.sum() / 2 for gap in gaps]),
     }

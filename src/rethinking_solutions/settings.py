@@ -5,7 +5,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import platformdirs
 
 PACKAGE = Path(__file__).parent
@@ -38,11 +37,6 @@ def seed_shift() -> int:
     if not text.isdecimal():
         raise ValueError(f"RETHINKING_SEED_SHIFT must be a whole number, 0 or more, not {text!r}.")
     return int(text)
-
-
-def rng(seed: int = 1) -> np.random.Generator:
-    """Make a seeded NumPy generator that follows `RETHINKING_SEED_SHIFT`, as every fit does."""
-    return np.random.default_rng([seed, seed_shift()])
 
 
 @cache

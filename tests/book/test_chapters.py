@@ -16,7 +16,7 @@ from support.books import ROOT, page_from
 
 from rethinking_solutions.book.pages.contents import read_pages
 from rethinking_solutions.book.pages.entries import EXERCISES, is_removed, syntax_tree
-from rethinking_solutions.fitting.priors import distribution_arguments
+from rethinking_solutions.fitting.checks.priors import distribution_arguments
 
 PAGES = [page for page in read_pages(ROOT) if page.runs]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,12 +6,13 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 import xarray as xr
+from scipy import stats
 from support.models import regression, table
 
 import rethinking_solutions as rs
-from rethinking_solutions.fitting import batches, compiling
-from rethinking_solutions.fitting.density import Density
-from rethinking_solutions.fitting.models import to_pymc
+from rethinking_solutions.fitting.checks import to_pymc
+from rethinking_solutions.fitting.engine import compiling, over_draws
+from rethinking_solutions.fitting.engine.density import Density
 
 DATA = table()
 
@@ -103,10 +104,10 @@ def test_one_structure_is_compiled_once():
 
 
 def test_large_log_likelihoods_are_the_same_compiled_and_in_slices(monkeypatch):
-    whole = rs.fit(regression()).log_likelihood["y"].values
-    monkeypatch.setattr(batches, "SECONDS_WORTH_COMPILING", 0)
-    monkeypatch.setattr(batches, "CELLS_WORTH_KEEPING", 0)
-    terms = rs.fit(regression()).log_likelihood["y"]
+    whole = rs.fit(regression(), seed=1).log_likelihood["y"].values
+    monkeypatch.setattr(over_draws, "SECONDS_WORTH_COMPILING", 0)
+    monkeypatch.setattr(over_draws, "CELLS_WORTH_KEEPING", 0)
+    terms = rs.fit(regression(), seed=1).log_likelihood["y"]
     for key in (np.s_[:, 5:50:7], np.s_[2, 3], np.s_[1:3, -4:, 8], np.s_[:, [9, 2]]):
         np.testing.assert_allclose(terms[key], whole[key])
 
@@ -126,4 +127,14 @@ def test_a_collapsed_fit_scores_every_original_row():
     distinct, rows = rs.collapse(data)
     collapsed = rs.quap(regression("events ~ yes", distinct, "poisson"), rows=rows)
     full = rs.quap(regression("events ~ yes", data, "poisson"))
-    np.testing.assert_allclose(rs.waic(collapsed).pointwise, rs.waic(full).pointwise, atol=1e-5)
+    np.testing.assert_allclose(collapsed.attrs["mode"], full.attrs["mode"], atol=1e-8)
+    rate = np.exp(rs.draws(collapsed).to_numpy() @ [np.ones(300), data["yes"]])
+    by_hand = rs.waic(stats.poisson.logpmf(data["events"].to_numpy(), rate))
+    np.testing.assert_allclose(rs.waic(collapsed).pointwise, by_hand.pointwise, atol=1e-9)
+
+
+@pytest.mark.parametrize("term", ["scale(tally)", "center(tally)", "I(tally - np.mean(tally))"])
+def test_collapsed_rows_cannot_change_what_a_transformation_means(term):
+    distinct, rows = rs.collapse(table(300)[["yes", "events"]].rename(columns={"events": "tally"}))
+    with pytest.raises(ValueError, match="leave out rows="):
+        rs.quap(regression(f"yes ~ {term}", distinct, "bernoulli"), rows=rows)

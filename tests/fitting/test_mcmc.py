@@ -1,12 +1,10 @@
-import pickle
-
-import arviz as az
 import numpy as np
 import pymc as pm
 import pytest
 from support.models import known_variance, regression, table
 
 import rethinking_solutions as rs
+from rethinking_solutions.fitting import progress
 from rethinking_solutions.fitting.diagnostics import Diagnosis
 
 Y = np.array([0.3, 1.9, 1.1, -0.4, 2.2])
@@ -26,14 +24,6 @@ def test_the_posterior_matches_a_closed_form():
     assert rs.draws(fit, "mu").mean() == pytest.approx(mean, abs=0.06 * sd)
     assert rs.draws(fit, "mu").std() == pytest.approx(sd, rel=0.04)
     assert len(set(fit.posterior["mu"].values[:, 0])) == 4
-
-
-def test_arviz_and_pickle_can_use_a_fit():
-    fit = rs.fit(regression())
-    assert set(az.summary(fit).index) == {"Intercept", "x", "sigma"}
-    assert rs.waic(fit.copy(deep=True)).deviance == rs.waic(fit).deviance
-    terms = pickle.loads(pickle.dumps(fit.log_likelihood.to_dataset()))
-    assert rs.waic(terms["y"].values).deviance == pytest.approx(rs.waic(fit).deviance)
 
 
 def test_chains_that_disagree_raise_with_advice():
@@ -65,6 +55,44 @@ def test_each_threshold_counts():
         assert not Diagnosis(*numbers, "a").passed
 
 
+@pytest.mark.parametrize(
+    ("numbers", "phrase"),
+    [
+        ((1.002, 900, 0), "R-hat at most 1.002, at least 900 effective draws and no divergences"),
+        ((1.05, 20.4, 0), "an R-hat as high as 1.050 and as few as 20 effective draws"),
+        ((1.002, 900, 3), "3 divergences"),
+    ],
+)
+def test_a_failure_reads_as_one(numbers, phrase):
+    assert repr(Diagnosis(*numbers, "a")) == phrase
+
+
+def test_a_slope_on_large_values_is_sampled():
+    data = table().assign(people=lambda rows: 150_000 + 50_000 * rows["x"])
+    model = regression("events ~ people", data, "poisson")
+    mode = rs.quap(model).attrs["mode"]["people"]
+    slope = rs.draws(rs.fit(model), "people")
+    assert slope.mean() == pytest.approx(mode, abs=0.2 * slope.std())
+
+
+def test_a_quantity_for_each_of_many_rows_is_computed_when_read():
+    data = table(1500)
+    with pm.Model() as model:
+        mu = pm.Deterministic("mu", pm.Normal("b") * data["x"].to_numpy())
+        pm.Normal("y", mu, 1, observed=data["y"])
+    fit = rs.fit(model)
+    assert rs.diagnose(fit).worst == "b"
+    np.testing.assert_allclose(rs.draws(fit, "mu"), np.outer(rs.draws(fit, "b"), data["x"]))
+
+
+@pytest.mark.parametrize(("quiet", "wait", "shown"), [("", 1e-9, 1), ("1", 1e-9, 0), ("", 600, 0)])
+def test_only_a_slow_fit_outside_a_build_shows_progress(quiet, wait, shown, monkeypatch, capsys):
+    monkeypatch.setenv("RETHINKING_QUIET", quiet)
+    monkeypatch.setattr(progress, "SECONDS_UNSEEN", wait)
+    rs.fit(known_variance(Y)[0], draws=20_000, expect_trouble=True)
+    assert ("/82000" in capsys.readouterr().err) == shown
+
+
 def test_terms_with_commas_and_groups_are_labelled():
     spline = rs.fit(regression("y ~ bs(x, df=4)"))
     assert rs.draws(spline, "bs(x, df=4)").shape[1] == 4
@@ -76,7 +104,7 @@ def test_later_changes_to_the_data_do_not_reach_a_fit():
     with pm.Model() as model:
         x = pm.Data("x", table()["x"].to_numpy())
         pm.Normal("y", pm.Normal("b") * x, 1, observed=table()["y"])
-    expected, fit = rs.waic(rs.fit(model)).deviance, rs.fit(model)
+    expected, fit = rs.waic(rs.fit(model, 1)).deviance, rs.fit(model, 1)
     pm.set_data({"x": np.zeros(40)}, model=model)
     assert rs.waic(fit).deviance == expected
 

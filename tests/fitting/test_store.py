@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from support.models import known_variance, regression
 
 import rethinking_solutions as rs
+from rethinking_solutions import seeds
 from rethinking_solutions import settings as book_settings
 from rethinking_solutions.book.commands import clear_cache
-from rethinking_solutions.fitting import compiling, sampler, store
+from rethinking_solutions.fitting.engine import compiling, sampler, store
 
-QUICK = {"draws": 20, "tune": 40, "expect_trouble": True}
+QUICK = {"seed": 1, "draws": 20, "tune": 40, "expect_trouble": True}
 
 
 def fit_with(data_seed, **changes):
@@ -88,10 +89,11 @@ def test_a_new_label_gets_the_same_draws_under_the_new_name():
 
 
 def test_another_process_finds_the_same_draws(empty_cache):
+    seeds.restart()
     expected = rs.draws(rs.fit(regression()), "x").sum()
     script = (
         "import rethinking_solutions as rs; from support.models import regression\n"
-        "from rethinking_solutions.fitting import sampler; del sampler._run_chains\n"
+        "from rethinking_solutions.fitting.engine import sampler; del sampler._run_chains\n"
         "print(rs.draws(rs.fit(regression()), 'x').sum())"
     )
     folder = book_settings.CHECKOUT / "tests"
@@ -123,7 +125,7 @@ def test_a_stored_fit_faces_the_diagnostics_again(empty_cache):
     model = known_variance(np.ones(3))[0]
     rs.fit(model, **QUICK)
     with pytest.raises(rs.FitError):
-        rs.fit(model, draws=20, tune=40)
+        rs.fit(model, seed=1, draws=20, tune=40)
 
 
 @settings(max_examples=60)
@@ -152,7 +154,7 @@ def test_readers_beside_writers_see_whole_entries(empty_cache):
 def test_a_writer_killed_midway_leaves_the_old_entry(empty_cache):
     store.write("entry", {"points": np.ones(3)})
     script = (
-        "import os, numpy; from rethinking_solutions.fitting import store\n"
+        "import os, numpy; from rethinking_solutions.fitting.engine import store\n"
         "numpy.savez = lambda file, **_: (file.write(b'PK'), file.flush(), os._exit(9))\n"
         "store.write('entry', {})"
     )

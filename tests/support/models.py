@@ -27,12 +27,20 @@ def table(rows=40, seed=0):
     )
 
 
-def regression(formula="y ~ x", data=None, family="gaussian", link=None, **changes):
+def regression(formula="y ~ x", data=None, family="gaussian", link=None, dropna=False, **changes):
     spread = bmb.Prior("Exponential", lam=1)
     priors = {"Intercept": normal(2), "common": normal(), "group_specific": normal(spread)}
     priors |= {"gaussian": {"sigma": spread}, "t": {"sigma": spread, "nu": 2}}.get(family, {})
+    if "0 +" in str(formula) or family in ("cumulative", "sratio"):
+        del priors["Intercept"]
     data = table() if data is None else data
-    return bmb.Model(formula, data, family, priors | changes, link, center_predictors=False)
+    options = {"dropna": dropna, "center_predictors": False}
+    return bmb.Model(formula, data, family, priors | changes, link, **options)
+
+
+def cutpoints(count):
+    transform = pm.distributions.transforms.ordered
+    return bmb.Prior("Normal", mu=np.linspace(-1, 1, count), sigma=1.5, transform=transform)
 
 
 def known_variance(y, prior_sd=2.0):

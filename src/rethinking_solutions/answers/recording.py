@@ -89,6 +89,4 @@ def _approximation(fit: Any, seed: int) -> Fit:
 
     if not isinstance(fit, Fit):
         raise TypeError("quap=True needs fits as the source. For draws, pass the value in also=.")
-    if seed not in fit.approximations:
-        fit.approximations[seed] = quap(fit.model, seed, draws=4000, rows=fit.rows)
-    return fit.approximations[seed]
+    return quap(fit.model, seed, draws=4000, rows=fit.rows)

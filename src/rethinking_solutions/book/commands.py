@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import datasets, settings
 from ..answers import key
-from ..fitting import store
+from ..fitting.engine import store
 from .export.notebooks import markdown
 from .pages.contents import read_entries, read_pages
 from .pages.entries import Entry, Part, is_removed

@@ -1,1 +1,1 @@
-"""Everything that knows about PyMC, Bambi and the sampler."""
+"""The calls that fit models and predict from them: the only code that knows PyMC and Bambi."""

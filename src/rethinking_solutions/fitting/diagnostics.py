@@ -33,22 +33,31 @@ class Diagnosis:
         return self.mixed and not self.divergences
 
     def __repr__(self) -> str:
+        r_hat, count = np.ceil(1000 * self.r_hat) / 1000, np.floor(self.effective_draws)
         divergences = f"{self.divergences or 'no'} divergence{'s' * (self.divergences != 1)}"
-        return (
-            f"R-hat at most {np.ceil(1000 * self.r_hat) / 1000:.3f}, "
-            f"at least {np.floor(self.effective_draws):.0f} effective draws and {divergences}"
-        )
+        if self.passed:
+            phrases = [f"R-hat at most {r_hat:.3f}", f"at least {count:.0f} effective draws"]
+        else:
+            phrases = [f"an R-hat as high as {r_hat:.3f}"] * (not self.r_hat <= MAX_R_HAT)
+            phrases += [f"as few as {count:.0f} effective draws"] * int(count < MIN_EFFECTIVE_DRAWS)
+        *others, last = phrases + [divergences] * bool(self.passed or self.divergences)
+        return f"{', '.join(others)} and {last}" if others else last
 
 
 def diagnose(*fits: xr.DataTree) -> Diagnosis:
-    """Sum up the diagnostics of one or more fits; printed, the result reads as a phrase."""
+    """Sum up the diagnostics of one or more fits.
+
+    Printed, the result reads as a phrase: all three diagnostics if they pass, else those that fail.
+    """
     if not fits or any("sample_stats" not in fit for fit in fits):
         raise ValueError(
             "diagnose needs results of rs.fit; a quadratic approximation has no chains."
         )
     r_hats, counts = [], []
     for fit in fits:
-        table = convergence(scalar_chains(fit)).dropna(how="all")
+        large = fit["posterior"].to_dataset().filter_by_attrs(computed="when read").data_vars
+        names = [str(name) for name in fit["posterior"].data_vars if name not in large]
+        table = convergence(scalar_chains(fit, names)).dropna(how="all")
         if table.empty:
             table.loc["every parameter"] = [0, 0, np.inf]
         r_hats.append(table["r_hat"].fillna(np.inf).max())

@@ -8,12 +8,13 @@ import numpy as np
 import xarray as xr
 
 from ..results import Fit
-from . import sampler
+from ..seeds import stream
 from .assembling import assemble, constrain, labelled
-from .compiling import lean_compilation
-from .density import Density
+from .checks import to_pymc
 from .diagnostics import MAX_R_HAT, MIN_EFFECTIVE_DRAWS, Diagnosis, FitError, diagnose
-from .models import to_pymc
+from .engine import sampler
+from .engine.compiling import lean_compilation
+from .engine.density import Density
 
 CHAINS = 4
 ATTEMPTS = 3
@@ -22,7 +23,7 @@ Start = Mapping[str, Any]
 
 def fit(
     model: Any,
-    seed: int = 1,
+    seed: int | None = None,
     *,
     draws: int = 1000,
     tune: int = 500,
@@ -43,7 +44,10 @@ def fit(
     `draws` and `tune` count per chain. `adaptation="low_rank"` suits strongly correlated
     parameters. `start` gives starting values by name, or a list of four such dictionaries, and
     `jitter` names the parameters whose starts are scattered (by default, those not in `start`).
-    `rows` comes from `collapse`. Give fits different seeds if you will combine their draws.
+
+    Identical rows are merged for speed, and still scored one by one. `rows` is for a model that
+    was built on the result of `collapse`. Every call draws afresh and a script repeats exactly,
+    here and in `quap`, `prior`, `link` and `sim`; a `seed` makes one call repeat by itself.
     """
     if draws < 4 or tune < 1 or not 0 < target_accept < 1:
         raise ValueError("fit needs 4 or more draws, 1 or more to tune, and 0 < target_accept < 1.")
@@ -54,7 +58,7 @@ def fit(
         density = Density(to_pymc(model, rows), rows)
         given = [name for values in starts for name in values]
         plan = sampler.Plan(
-            seed=seed,
+            seed=int(stream(seed, "fit", density.digest).integers(2**62)),
             starts=np.array([density.start(values) for values in starts] * (CHAINS // len(starts))),
             jitter=~density.mask(given) if jitter is None else density.mask(list(jitter)),
             draws=draws,
@@ -63,12 +67,19 @@ def fit(
             max_depth=max_depth,
             adaptation=adaptation,
         )
-        for attempt in range(1, ATTEMPTS + 1):
-            result = _attempt(density, plan, rows).of_model(model, rows)
-            result.attrs["attempts"] = attempt
-            if expect_trouble or (diagnosis := diagnose(result)).passed:
-                return result
-            plan = _more_careful(plan, diagnosis)
+        return sample_well(model, density, plan, rows, expect_trouble)
+
+
+def sample_well(
+    model: Any, density: Density, plan: sampler.Plan, rows: Any = None, first_try: bool = False
+) -> Fit:
+    """Follow a plan, and then more careful ones, until the draws pass the diagnostics."""
+    for attempt in range(1, ATTEMPTS + 1):
+        result = _attempt(model, density, plan, rows)
+        result.attrs["attempts"] = attempt
+        if first_try or (diagnosis := diagnose(result)).passed:
+            return result
+        plan = _more_careful(plan, diagnosis)
     raise FitError(
         f"After {ATTEMPTS} attempts the fit has {diagnosis}; {diagnosis.worst!r} mixes worst. It "
         f"needs R-hat at most {MAX_R_HAT}, {MIN_EFFECTIVE_DRAWS} effective draws and no "
@@ -77,10 +88,10 @@ def fit(
     )
 
 
-def _attempt(density: Density, plan: sampler.Plan, rows: Any) -> Fit:
+def _attempt(model: Any, density: Density, plan: sampler.Plan, rows: Any) -> Fit:
     arrays = sampler.sample(density, plan)
     values = constrain(density, arrays["points"].reshape(CHAINS * plan.draws, -1))
-    result = assemble(density.model, values, CHAINS, rows)
+    result = assemble(model, values, CHAINS, rows)
     statistics = {name: xr.Variable(("chain", "draw"), arrays[name]) for name in sampler.STATISTICS}
     result["sample_stats"] = Fit(labelled(density.model, statistics))
     result.attrs["sampling_seconds"] = float(arrays["seconds"])

@@ -1,80 +1,99 @@
-"""Draws from the prior, and predictions from a fitted Bambi model."""
+"""`link` and `sim`: predictions from a fit, for its own rows or for new ones."""
 
-import warnings
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bambi as bmb
 import numpy as np
 import pandas as pd
 import pymc as pm
-import pytensor
 import xarray as xr
+from numpy.typing import NDArray
 
-from ..results import Fit
-from ..settings import rng
-from .assembling import assemble
-from .density import Floats
-from .models import to_pymc
+from ..results import origin
+from ..seeds import stream
+from .engine.compiling import lean_compilation
+from .outcomes.formulas import FormulaOutcome
+from .outcomes.graphs import GraphOutcome
 
 NewData = pd.DataFrame | Mapping[str, Any] | None
+Clusters = bool | str | Sequence[str]
 
 
-def prior(model: Any, seed: int = 1, *, draws: int = 1000) -> Fit:
-    """Draw from a model's prior, in the form of a fit, for `draws`, `link` and `sim` to use."""
-    inner = to_pymc(model)
-    if inner.potentials or any(one.name == "ordered" for one in _transforms(inner)):
-        raise ValueError("Direct draws would ignore this model's Potential or ordering constraint.")
-    values = pm.draw(inner.free_RVs, draws, random_seed=rng(seed), mode="FAST_COMPILE")
-    stacked = [value[None] if draws == 1 else value for value in values]
-    drawn = assemble(inner, stacked, 1)["posterior"].to_dataset()
-    return Fit(children={"posterior": Fit(drawn)}).of_model(model)
+def link(
+    fit: xr.DataTree,
+    data: NewData = None,
+    parameter: str | None = None,
+    *,
+    average: Clusters = False,
+    new: Clusters = False,
+    model: Any = None,
+    seed: int | None = None,
+) -> NDArray[np.float64]:
+    """Give the outcome's mean, or one `parameter` such as `"psi"`, as draws by rows of `data`.
 
+    `data` is a DataFrame or a dictionary of columns, and defaults to the fitted rows. A binomial
+    mean is per trial, so a probability. Ordered and categorical outcomes give the probability of
+    each level, along a third axis. An outcome in `censored()` or `truncated()` is predicted as it
+    was before that, as in Bambi.
 
-def _transforms(model: pm.Model) -> list[Any]:
-    return [transform for transform in model.rvs_to_transforms.values() if transform is not None]
+    `average="actor"` predicts for an average cluster, with that factor's varying effects at the
+    centre of their distribution. `new="actor"` draws them afresh: one new cluster for each label
+    in `data`, or one in all if it has no such column. Each takes a name, a list, or True for all.
 
-
-def link(fit: Fit, data: NewData = None) -> Floats:
-    """Give a Bambi model's mean on the outcome's scale, as draws by rows of `data`.
-
-    `data` is a DataFrame or a dictionary of columns, and defaults to the fitted rows. For a
-    binomial model the mean is the probability.
+    For a PyMC model, `data` replaces `pm.Data` by name, `parameter` is any named variable, and
+    `average` and `new` name the random variable that holds the clusters' effects.
+    `model` is needed for a fit that was saved, or that Bambi or PyMC made.
     """
-    return _predict(fit, data, "response_params", None)
+    with lean_compilation():
+        return _outcome("link", fit, data, average, new, model, seed).link(parameter)
 
 
-def sim(fit: Fit, data: NewData = None, seed: int = 1) -> Floats:
-    """Simulate a Bambi model's outcome, noise included, as draws by rows of `data`."""
-    return _predict(fit, data, "response", rng(seed))
+def sim(
+    fit: xr.DataTree,
+    data: NewData = None,
+    seed: int | None = None,
+    *,
+    outcome: str | None = None,
+    average: Clusters = False,
+    new: Clusters = False,
+    model: Any = None,
+) -> NDArray[Any]:
+    """Simulate the outcome, noise included and in its own values, as draws by rows of `data`.
+
+    `outcome` chooses among a PyMC model's likelihoods. The other arguments are those of `link`.
+    """
+    with lean_compilation():
+        return _outcome("sim", fit, data, average, new, model, seed).sim(outcome)
 
 
-def _new_rows(model: bmb.Model, data: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
-    is_one_row = all(np.ndim(column) == 0 for _, column in data.items())
-    table = pd.DataFrame(data, index=[0] if is_one_row else None)
-    for parameter in model.conditional_parameters.values():
-        used = {name for term in parameter.terms.values() for name in term.term.var_names}
-        for name in used & set(model.data):
-            if name not in table or table[name].isna().any():
-                raise ValueError(f"The new data need a column {name!r}, with no missing values.")
-    return table
-
-
-def _predict(fit: Fit, data: NewData, kind: str, generator: Any) -> Floats:
-    model = getattr(fit, "model", None)
-    if not isinstance(model, bmb.Model):
+def _outcome(
+    call: str,
+    fit: xr.DataTree,
+    data: NewData,
+    average: Clusters,
+    new: Clusters,
+    model: Any,
+    seed: int | None,
+) -> FormulaOutcome | GraphOutcome:
+    if not isinstance(fit, xr.DataTree) or "posterior" not in fit.children:
         raise TypeError(
-            "link and sim need rs.fit, rs.quap or rs.prior of a Bambi model. "
-            "For a PyMC model, compute the prediction from rs.draws(fit, name)."
+            f"{call} needs the result of rs.fit, rs.quap or rs.prior, not a {type(fit).__name__}."
         )
-    tree = xr.DataTree.from_dict({"posterior": fit["posterior"].to_dataset()})
-    table = None if data is None else _new_rows(model, data)
-    with pytensor.config.change_flags(mode="FAST_COMPILE"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "DataTree.ds is deprecated", module="bambi")
-        model.predict(tree, kind=kind, data=table, random_seed=generator)
-    if kind == "response":
-        (predicted,) = tree["posterior_predictive"].data_vars.values()
-    else:
-        parent = model.parameters[model.family.likelihood.parent]
-        predicted = tree["posterior"][parent.alias or parent.name]
-    return predicted.values.reshape(-1, *predicted.shape[2:])
+    model = origin(fit).model if model is None else model
+    if not isinstance(model, bmb.Model | pm.Model):
+        raise TypeError(
+            "This fit does not know its model, since it was saved or made without rs. "
+            f"Pass the Bambi or PyMC model too: rs.{call}(fit, data, model=model)."
+        )
+    if not isinstance(data, pd.DataFrame | Mapping | None):
+        raise TypeError('Give the new data as a DataFrame, or as a dictionary like {"x": values}.')
+    posterior = fit["posterior"].to_dataset()
+    first_draws = [one[0, 0].values for one in posterior.data_vars.values() if not one.attrs]
+    columns = [] if data is None else [(k, np.asarray(v).tolist()) for k, v in data.items()]
+    digest = hashlib.sha256(repr((first_draws, columns)).encode()).hexdigest()
+    generator = stream(seed, call, digest, average, new)
+    chosen = [[one] if isinstance(one, str) else one or [] for one in (average, new)]
+    kind = FormulaOutcome if isinstance(model, bmb.Model) else GraphOutcome
+    return kind(model, fit, data, *chosen, generator)

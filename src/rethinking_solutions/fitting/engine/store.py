@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..settings import cache_folder
+from ...settings import cache_folder
 
 SIZE_LIMIT = 2 * 1024**3
 # The cache may be pointed at a folder of the user's, so only files named like ours are removed.

@@ -79,7 +79,7 @@ class OnDemand(xr.backends.BackendArray):
         self.positions = np.arange(shape[0] * shape[1]).reshape(shape[:2])
 
     def as_variable(self, dims: Sequence[str]) -> Any:
-        return xr.Variable(dims, indexing.LazilyIndexedArray(self))
+        return xr.Variable(dims, indexing.LazilyIndexedArray(self), {"computed": "when read"})
 
     @cached_property
     def _whole(self) -> NDArray[Any]:

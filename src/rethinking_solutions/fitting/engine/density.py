@@ -12,8 +12,10 @@ from pymc.initial_point import make_initial_point_fn
 from pytensor.graph import clone_replace
 from pytensor.graph.basic import Variable
 
+from ..variables import observed_values
 from .compiling import compiled, frozen, interpreted, simplified
-from .plain_ops import join
+from .identity import identify
+from .merging import merged
 
 Floats = NDArray[np.float64]
 ValueAndGradient = Callable[[Floats], tuple[float, Floats]]
@@ -22,19 +24,35 @@ ValueAndGradient = Callable[[Floats], tuple[float, Floats]]
 class Density:
     """The log posterior of a PyMC model, with each observation counted as often as in `rows`."""
 
-    def __init__(self, model: pm.Model, rows: Any = None, jacobian: bool = True) -> None:
+    def __init__(
+        self, model: pm.Model, rows: Any = None, *, jacobian: bool = True, likelihood: bool = True
+    ) -> None:
         self.model = model
         self.default_start = self._initial_values({})
         self.shapes = [value.shape for value in self.default_start]
         self.ends = np.cumsum([value.size for value in self.default_start])
         self.inputs = [pt.tensor(dtype="float64", shape=shape) for shape in self.shapes]
-        variables = [*model.free_RVs, *model.observed_RVs, *model.potentials]
-        terms = dict(zip(variables, model.logp(variables, jacobian, sum=False), strict=True))
-        if rows is not None:
-            terms[model.observed_RVs[0]] *= np.bincount(rows).astype(float)
-        self.term_names = [variable.name for variable in variables]
-        self.terms = self.of_inputs([term.sum() for term in terms.values()])
-        (self.total,) = simplified([pt.add(*self.terms)])
+        observed = model.observed_RVs if likelihood else []
+        variables = [*model.free_RVs, *observed, *model.potentials]
+        graphs = self.of_inputs(model.logp(variables, jacobian, sum=False))
+        self.terms = {
+            variable.name: self._summed(variable, terms, rows)
+            for variable, terms in zip(variables, graphs, strict=True)
+        }
+        (self.total,) = simplified([pt.add(*self.terms.values())])
+        self.digest = identify(self.inputs, [self.total])
+
+    def _summed(self, variable: Variable, terms: Variable, rows: Any) -> Variable:
+        if variable not in self.model.observed_RVs or not terms.ndim:
+            return terms.sum()
+        start = np.concatenate([value.ravel() for value in self.default_start])
+        trials = start + np.random.default_rng(0).normal(0, [[0.01], [0.3]], (2, start.size))
+        count = len(observed_values(self.model, variable))
+        terms, places = merged(terms, count, self.inputs, list(map(self.split, trials)))
+        repeats = np.bincount(places if rows is None else places[rows]).astype(float)
+        if repeats.max() > 1:
+            terms *= repeats.reshape(-1, *[1] * (terms.ndim - 1))
+        return terms.sum()
 
     def of_inputs(self, outputs: list[Variable]) -> list[Variable]:
         """Restate graphs of the model's value variables as graphs of `inputs`."""
@@ -77,12 +95,12 @@ class Density:
                 f"An index in the model is out of range: {str(error).splitlines()[0]}. "
                 "Python counts groups from 0; pd.factorize makes such codes."
             ) from None
-        named = zip(self.term_names, terms, strict=True)
+        named = zip(self.terms, terms, strict=True)
         return [name for name, term in named if not np.isfinite(term)]
 
     @cached_property
     def _terms_function(self) -> Any:
-        return interpreted(self.inputs, self.terms)
+        return interpreted(self.inputs, list(self.terms.values()))
 
     def with_gradient(self, compile_it: bool = True) -> ValueAndGradient:
         """Make the function that gives the log density and its gradient."""
@@ -107,10 +125,17 @@ def _flat_with_gradient(
 ) -> tuple[list[Variable], list[Variable]]:
     sizes = [int(np.prod(part.type.shape)) for part in inputs]
     point = pt.vector(shape=(sum(sizes),), dtype="float64")
-    pieces = {
-        part: point[end - size : end].reshape(part.type.shape) if part.ndim else point[end - 1]
+    places = [
+        slice(end - size, end) if part.ndim else end - 1
         for part, size, end in zip(inputs, sizes, np.cumsum(sizes).tolist(), strict=True)
+    ]
+    pieces = {
+        part: point[place].reshape(part.type.shape) if part.ndim else point[place]
+        for part, place in zip(inputs, places, strict=True)
     }
     gradients = pt.grad(outputs[0], inputs, disconnected_inputs="ignore")
-    gradient = join([part.ravel() if part.ndim else part for part in gradients])
+    # Numba takes seconds over a concatenation, but little time to fill in a vector.
+    gradient = pt.empty((sum(sizes),), dtype="float64")
+    for place, part in zip(places, gradients, strict=True):
+        gradient = gradient[place].set(part.ravel() if part.ndim else part)
     return [point], clone_replace([outputs[0], gradient], pieces, rebuild_strict=False)

@@ -15,12 +15,10 @@ from pytensor.graph.basic import Variable
 from pytensor.graph.op import HasInnerGraph
 from pytensor.graph.rewriting.basic import in2out
 from pytensor.graph.traversal import ancestors, toposort
-from pytensor.raise_op import CheckAndRaise
 from pytensor.scalar.math import Softplus
 from pytensor.tensor.elemwise import Elemwise
 
 from .identity import identify
-from .plain_ops import with_plain_ops
 
 Function = Callable[..., Sequence[NDArray[Any]]]
 Derivation = Callable[[list[Variable], list[Variable]], tuple[list[Variable], list[Variable]]]
@@ -47,15 +45,17 @@ def lean_compilation() -> Iterator[None]:
             gc.enable()
 
 
-def frozen(outputs: Sequence[Variable], replace: dict[Variable, Variable]) -> list[Variable]:
+def frozen(
+    outputs: Sequence[Variable], replace: dict[Variable, Variable], same_shapes: bool = True
+) -> list[Variable]:
     """Copy a graph along with its data, so that later changes to the data cannot reach it."""
-    copies = dict(replace)
+    copies = {}
     for variable in ancestors(outputs, blockers=list(replace)):
         if isinstance(variable, SharedVariable) and isinstance(variable.type, pt.TensorType):
             copies[variable] = pt.constant(variable.get_value().copy(), dtype=variable.dtype)
         elif isinstance(variable, pt.TensorConstant) and variable.data.size > 1:
             copies[variable] = pt.TensorConstant(variable.type, variable.data.copy())
-    return list(clone_replace(list(outputs), copies))
+    return list(clone_replace(list(outputs), copies | replace, rebuild_strict=same_shapes))
 
 
 def simplified(outputs: Sequence[Variable]) -> list[Variable]:
@@ -91,34 +91,18 @@ def compiled(
     Data and prior constants become trailing arguments, whose values come back with the function.
     That lets models of one structure share it.
     """
-    slots, values, lifted = _lift_constants(with_plain_ops(outputs))
+    slots, values, lifted = _lift_constants(list(outputs))
     key = identify([*inputs, *slots], lifted, derive.__qualname__)
     if key is not None and key in _compiled:
         return _compiled[key], values
     inputs, outputs = derive(list(inputs), lifted)
     arguments = [*inputs, *slots]
-    function = pytensor.function(arguments, outputs, mode=_mode(lifted), on_unused_input="ignore")
+    function = pytensor.function(arguments, outputs, mode="NUMBA", on_unused_input="ignore")
     machine_code = function.vm.jit_fn
     machine_code.targetoptions["nogil"] = True
     if key is not None:
         _compiled[key] = machine_code
     return machine_code, values
-
-
-def _mode(outputs: list[Variable]) -> Any:
-    """Leave out the checks of shape that rewrites add, whose messages are slow to compile.
-
-    Shapes never change, and a run on NumPy has passed them. A model's own checks all stay.
-    """
-    nodes = toposort(outputs)
-    if any(isinstance(node.op, CheckAndRaise | HasInnerGraph) for node in nodes):
-        return get_mode("NUMBA")
-    unchecked = in2out(node_rewriter([CheckAndRaise])(_drop_check))
-    return get_mode("NUMBA").register((unchecked, JUST_BEFORE_FUSION))
-
-
-def _drop_check(fgraph: Any, node: Any) -> Any:
-    return node.inputs[:1]
 
 
 def _is_data(variable: Variable) -> bool:

@@ -38,6 +38,11 @@ def _faults(model: bmb.Model) -> Iterator[str]:
     for name, parameter in model.marginal_parameters.items():
         if isinstance(parameter.prior, bmb.Prior):
             yield from _prior_faults(name, parameter.prior)
+    if model.family.name == "cumulative" and not _is_transformed(model.parameters["threshold"]):
+        yield (
+            "Nothing keeps the cutpoints in order. Give the prior of 'threshold' increasing "
+            "values of mu, and transform=pm.distributions.transforms.ordered."
+        )
     for parameter in model.conditional_parameters.values():
         for name, term in parameter.terms.items():
             if isinstance(getattr(term, "prior", None), bmb.Prior):
@@ -57,6 +62,10 @@ def _faults(model: bmb.Model) -> Iterator[str]:
                         f"Bambi would centre {name!r}, which moves the intercept's prior. "
                         "Pass center_predictors=False."
                     )
+
+
+def _is_transformed(parameter: Any) -> bool:
+    return bool({"transform", "default_transform"} & set(parameter.prior.args))
 
 
 def _prior_faults(name: str, prior: bmb.Prior) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Turning a PyMC model into functions of numbers, and sampling them."""

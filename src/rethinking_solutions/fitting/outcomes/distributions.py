@@ -1,0 +1,101 @@
+"""The means and random draws of PyMC distributions whose parameters are arrays of draws."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+from numpy.typing import NDArray
+from pymc.distributions.mixture import _BaseMixtureRV
+from pymc.distributions.moments.means import mean
+from pymc.distributions.truncated import TruncatedRV
+from pymc.exceptions import UndefinedMomentException
+from pytensor.graph.basic import Variable
+from pytensor.tensor.random.op import RandomVariable, RNGConsumerOp
+
+COUNTS_OF_TRIALS = ("binomial", "beta_binomial", "multinomial", "dirichlet_multinomial")
+
+
+def as_tensor(values: Any) -> Variable:
+    """Wrap an array so that it broadcasts as in NumPy, and is neither copied nor hashed."""
+    array = np.asarray(values)
+    return pytensor.shared(array, borrow=True, shape=[1 if n == 1 else None for n in array.shape])
+
+
+def computed(graph: Variable, generator: np.random.Generator) -> NDArray[Any]:
+    """Evaluate a graph on NumPy, drawing whatever is random in it."""
+    with pytensor.config.change_flags(mode="FAST_COMPILE"), np.errstate(all="ignore"):
+        try:
+            return np.require(pm.draw(graph, random_seed=generator), requirements="W")
+        except ValueError as error:
+            raise ValueError(
+                f"Cannot predict from these draws and rows: {str(error).splitlines()[0]}. The "
+                "columns may differ in length, a vague prior may give absurd values, or rs.quap "
+                "may have drawn a parameter out of bounds, where rs.fit would not."
+            ) from None
+
+
+def _remade(op: Any, parameters: list[Any], size: Any) -> Variable:
+    return (op if isinstance(op, RandomVariable) else op.rebuild_rv)(*parameters, size=size)
+
+
+def _untruncated(variable: Variable) -> Variable:
+    node = variable.owner
+    return node.op.base_rv_op.make_node(*node.inputs[:-2]).default_output()
+
+
+def with_parameters(
+    variable: Variable, replace: Callable[[Variable, int], Variable], size: tuple[int, ...] | None
+) -> Variable:
+    """Remake a distribution from `replace(parameter, its number of dimensions in one draw)`."""
+    node, op = variable.owner, variable.owner.op
+    batch = variable.ndim - op.ndim_supp
+    if isinstance(op, TruncatedRV):
+        base = with_parameters(_untruncated(variable), replace, size)
+        return pm.Truncated.dist(base, *(replace(one, batch) for one in node.inputs[-2:]))
+    parameters = [
+        with_parameters(one, replace, None) if _is_component(one) else replace(one, batch + core)
+        for one, core in zip(op.dist_params(node), op.ndims_params, strict=True)
+    ]
+    return _remade(op, parameters, size)
+
+
+def _is_component(parameter: Variable) -> bool:
+    """Tell a nested distribution, as in a mixture, from a model's variable, which has a name."""
+    return bool(parameter.owner and isinstance(parameter.owner.op, RNGConsumerOp)) and not parameter.name
+
+
+def expectation(variable: Variable) -> Variable:
+    """Give the mean: per trial for counts of successes, and of each level for a category."""
+    node, op = variable.owner, variable.owner.op
+    if isinstance(op, _BaseMixtureRV):
+        weights, *components = op.dist_params(node)
+        means = [expectation(one) for one in components]
+        axis = variable.ndim - op.ndim_supp
+        stacked = pt.stack(pt.broadcast_arrays(*means), axis) if len(means) > 1 else means[0]
+        return (pt.shape_padright(weights, stacked.ndim - axis - 1) * stacked).sum(axis)
+    if isinstance(op, TruncatedRV) and _only_drops_zeros(variable):
+        base = _untruncated(variable)
+        return expectation(base) / -pt.expm1(pm.logp(base, 0))
+    if op.name == "categorical":
+        (chances,) = op.dist_params(node)
+        size = op.size_param(node)
+        has_size = isinstance(size.type, pt.TensorType)
+        return pt.broadcast_to(chances, (*size, chances.shape[-1])) if has_size else chances
+    if op.name in COUNTS_OF_TRIALS:
+        variable = _remade(op, [1, *op.dist_params(node)[1:]], op.size_param(node))
+    try:
+        return mean(variable)
+    except (NotImplementedError, UndefinedMomentException):
+        raise ValueError(
+            "PyMC has no formula for the mean of this outcome. Name a parameter, as in "
+            'rs.link(fit, data, "mu"), or average the simulations of rs.sim.'
+        ) from None
+
+
+def _only_drops_zeros(variable: Variable) -> bool:
+    lower, upper = (one.eval(mode="FAST_COMPILE") for one in variable.owner.inputs[-2:])
+    is_count = variable.owner.op.base_rv_op.name in ("poisson", "negative_binomial")
+    return bool(is_count and np.all(lower == 1) and np.all(np.isinf(upper)))
