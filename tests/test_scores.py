@@ -112,7 +112,10 @@ def test_pointwise_scores_keep_the_tables_index(index):
     fit = rs.quap(regression(data=data, dropna=True))
     for score in (rs.waic(fit), rs.psis(pickle.loads(pickle.dumps(fit)))):
         assert score.pointwise.index.equals(data.dropna().index)
-        assert data.dropna().assign(cost=score.pointwise["penalty"]).nlargest(1, "cost")["y"].item() == 12
+        assert (
+            data.dropna().assign(cost=score.pointwise["penalty"]).nlargest(1, "cost")["y"].item()
+            == 12
+        )
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,7 @@ def test_a_series_that_is_one_observation_is_not_scored(likelihood):
 def test_fits_without_names_are_named_by_their_formulas():
     fits = rs.quap(regression("y ~ z")), rs.quap(regression("y ~ x"))
     assert list(rs.compare(*fits).index) == ["y ~ x", "y ~ z"]
-    assert list(rs.compare([*fits, fits[0]], "psis").index)[0] == "model 2"
+    assert rs.compare([*fits, fits[0]], "psis").index[0] == "model 2"
 
 
 def test_the_libraries_own_fits_are_scored_and_predicted_from():

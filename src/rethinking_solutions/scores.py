@@ -123,7 +123,9 @@ def _score(criterion: str, source: Any, lppd: Floats, penalty: Floats, **extra: 
 
 def _row_labels(source: Any, count: int) -> "pd.Index[Any]":
     coords = source["log_likelihood"].coords if isinstance(source, xr.DataTree) else {}
-    levels = [coords[name].values for name in sorted(map(str, coords)) if name.startswith(ROW_LABEL)]
+    levels = [
+        coords[name].values for name in sorted(map(str, coords)) if name.startswith(ROW_LABEL)
+    ]
     if not levels or len(levels[0]) != count:
         return pd.RangeIndex(count)
     return pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else pd.Index(levels[0])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import bambi as bmb
@@ -52,8 +52,8 @@ def assemble(source: Any, values: list[Floats], chains: int, rows: Any = None) -
     for variable, data in posterior.items():
         if not is_bambi_internal(model, variable):
             dims = ["chain", "draw", *_dims(model, variable)]
-            make = data.as_variable if isinstance(data, OnDemand) else partial(xr.Variable, data=data)
-            groups["posterior"][variable.name] = make(dims)
+            is_lazy = isinstance(data, OnDemand)
+            groups["posterior"][variable.name] = data.as_variable(dims) if is_lazy else (dims, data)
     for variable, data in observed.items():
         others = {other: value for other, value in known.items() if other is not variable}
         (given_draws,) = frozen([variable], others)
@@ -83,7 +83,9 @@ def _derived(
     if not graphs:
         return []
     shapes = interpreted(inputs, [graph.shape for graph in graphs])(*(one[0] for one in values))
-    small = [g for g, shape in zip(graphs, shapes, strict=True) if shape.prod() <= MOST_VALUES_STORED]
+    small = [
+        g for g, shape in zip(graphs, shapes, strict=True) if shape.prod() <= MOST_VALUES_STORED
+    ]
     stored = iter(OverDraws(inputs, small, len(values[0]))(*values) if small else [])
 
     def on_demand(graph: Variable, shape: NDArray[Any]) -> OnDemand:

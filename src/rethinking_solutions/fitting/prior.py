@@ -39,7 +39,9 @@ def prior(model: Any, seed: int | None = None, *, draws: int = 1000) -> Fit:
         else:
             result = _sampled(model, Density(inner, likelihood=False), draws, generator)
     kept = {"posterior", "constant_data"} & set(result.children)
-    return Fit(children={name: Fit(result[name].to_dataset()) for name in sorted(kept)}).of_model(model)
+    return Fit(children={name: Fit(result[name].to_dataset()) for name in sorted(kept)}).of_model(
+        model
+    )
 
 
 def _obey_transforms(model: pm.Model, values: list[Floats]) -> bool:

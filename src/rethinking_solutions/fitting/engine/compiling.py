@@ -17,6 +17,7 @@ from pytensor.graph.rewriting.basic import in2out
 from pytensor.graph.traversal import ancestors, toposort
 from pytensor.scalar.math import Softplus
 from pytensor.tensor.elemwise import Elemwise
+from pytensor.tensor.shape import SpecifyShape
 
 from .identity import identify
 
@@ -45,9 +46,7 @@ def lean_compilation() -> Iterator[None]:
             gc.enable()
 
 
-def frozen(
-    outputs: Sequence[Variable], replace: dict[Variable, Variable], same_shapes: bool = True
-) -> list[Variable]:
+def frozen(outputs: Sequence[Variable], replace: dict[Variable, Variable]) -> list[Variable]:
     """Copy a graph along with its data, so that later changes to the data cannot reach it."""
     copies = {}
     for variable in ancestors(outputs, blockers=list(replace)):
@@ -55,7 +54,19 @@ def frozen(
             copies[variable] = pt.constant(variable.get_value().copy(), dtype=variable.dtype)
         elif isinstance(variable, pt.TensorConstant) and variable.data.size > 1:
             copies[variable] = pt.TensorConstant(variable.type, variable.data.copy())
-    return list(clone_replace(list(outputs), copies | replace, rebuild_strict=same_shapes))
+    return list(clone_replace(list(outputs), copies | replace))
+
+
+def reshaped(output: Variable, replace: dict[Variable, Variable]) -> Variable:
+    """Make a graph anew on inputs of other shapes, without its assertions of the old ones."""
+    made = dict(replace)
+    for node in toposort([output], blockers=list(replace)):
+        if any(one in made for one in node.inputs):
+            inputs = [made.get(one, one) for one in node.inputs]
+            asserts = isinstance(node.op, SpecifyShape)
+            results = inputs[:1] if asserts else node.op.make_node(*inputs).outputs
+            made |= dict(zip(node.outputs, results, strict=True)) | replace
+    return made.get(output, output)
 
 
 def simplified(outputs: Sequence[Variable]) -> list[Variable]:

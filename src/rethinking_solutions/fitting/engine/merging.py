@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import pytensor.tensor as pt
 from numpy.typing import NDArray
-from pytensor.graph import clone_replace
 from pytensor.graph.basic import Variable
 from pytensor.graph.traversal import ancestors
 
-from .compiling import interpreted
+from .compiling import interpreted, reshaped
 
 FEWEST_ROWS_SAVED = 200
 LEAST_SHARE_SAVED = 0.2
@@ -42,7 +41,7 @@ def merged(
             cut[one] = np.where(one.data == count, len(kept), one.data)
     try:
         replace = {one: pt.constant(data, dtype=one.dtype) for one, data in cut.items()}
-        (fewer,) = clone_replace([terms], replace, rebuild_strict=False)
+        fewer = reshaped(terms, replace)
         both = interpreted(inputs, [terms, fewer[places]])
         agree = all(_same(*both(*point)) for point in points)
     except Exception:  # A graph that is tied to its shapes fails in its own way.

@@ -22,7 +22,9 @@ def as_table(data: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
 def require(table: pd.DataFrame, names: Iterable[str], advice: str = "") -> None:
     for name in sorted(names):
         if name not in table or table[name].isna().any():
-            raise ValueError(f"The new data need a column {name!r}, with no missing values.{advice}")
+            raise ValueError(
+                f"The new data need a column {name!r}, with no missing values.{advice}"
+            )
 
 
 def term_columns(term: Any, fitted: pd.DataFrame, table: pd.DataFrame | None) -> NDArray[Any]:

@@ -64,7 +64,10 @@ def with_parameters(
 
 def _is_component(parameter: Variable) -> bool:
     """Tell a nested distribution, as in a mixture, from a model's variable, which has a name."""
-    return bool(parameter.owner and isinstance(parameter.owner.op, RNGConsumerOp)) and not parameter.name
+    return (
+        bool(parameter.owner and isinstance(parameter.owner.op, RNGConsumerOp))
+        and not parameter.name
+    )
 
 
 def expectation(variable: Variable) -> Variable:

@@ -50,7 +50,7 @@ class FormulaOutcome:
             return computed(expectation(self._distribution(lambda: 1)), self.generator)
         by_alias = {one.alias or key: key for key, one in self.model.parameters.items()}
         if by_alias.get(name, name) not in self.model.parameters:
-            raise ValueError(f"This family has no parameter {name!r}. Choose from {list(by_alias)}.")
+            raise ValueError(f"There is no parameter {name!r}. Choose from {list(by_alias)}.")
         values = self._parameter(by_alias.get(name, name))
         return np.broadcast_to(values, self.shape + values.shape[2:]).copy()
 
@@ -145,7 +145,9 @@ class FormulaOutcome:
         """Give draws of a term's effects for some clusters, and each row's cluster among them."""
         factor, name = term.term.factor, term.alias or term.name
         effects, names = self._draws(name), {factor.name, *factor.var_names}
-        is_average, is_new = (one is not True and names & set(one) for one in (self.average, self.new))
+        is_average, is_new = (
+            one is not True and names & set(one) for one in (self.average, self.new)
+        )
         is_average = is_average or (self.average is True and not is_new)
         if not (is_average or is_new or self.new is True):
             return effects, self._known_clusters(term)

@@ -14,7 +14,7 @@ from pytensor.graph.basic import Variable
 from pytensor.graph.traversal import ancestors
 
 from ...summaries import draws
-from ..engine.compiling import frozen
+from ..engine.compiling import reshaped
 from ..engine.over_draws import OverDraws
 from ..variables import observed_values
 from .distributions import as_tensor, computed, expectation, with_parameters
@@ -83,14 +83,14 @@ class GraphOutcome:
         for variable, values in columns.items():
             if not values.ndim and variable.ndim:
                 values = np.full(self.rows or 1, values)
-            exact = values.dtype.kind in "biuf" and np.isfinite(values).all()
-            if exact and variable.dtype.startswith("int") and (values % 1).any():
-                columns[variable] = values
-            elif exact and values.ndim == variable.ndim:
-                columns[variable] = values.astype(variable.dtype)
+            are_numbers = values.dtype.kind in "biuf" and np.isfinite(values).all()
+            if are_numbers and values.ndim == variable.ndim:
+                # An index must be integers, but a predictor that was may now have fractions.
+                typed = values.astype(variable.dtype)
+                columns[variable] = typed if np.array_equal(typed, values) else values
             else:
                 raise ValueError(
-                    f"{variable.name!r} needs numbers in {variable.ndim} dimension(s), none missing."
+                    f"{variable.name!r} needs numbers, none missing, with ndim {variable.ndim}."
                 )
         return columns
 
@@ -144,10 +144,10 @@ class GraphOutcome:
         }
         constants = {one: pt.constant(known[one]) for one in used if one in known}
         try:
-            graphs = frozen([graph], inputs | constants, same_shapes=False)
+            graph = reshaped(graph, inputs | constants)
             if not inputs:
-                return np.asarray(graphs[0].eval(mode="FAST_COMPILE"))[None]
-            function = OverDraws(list(inputs.values()), graphs, self.count)
+                return np.asarray(graph.eval(mode="FAST_COMPILE"))[None]
+            function = OverDraws(list(inputs.values()), [graph], self.count)
             return function(*(self.draws[one] for one in inputs))[0]
         except (AssertionError, IndexError, TypeError, ValueError) as error:
             raise ValueError(
