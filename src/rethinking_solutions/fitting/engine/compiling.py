@@ -10,6 +10,7 @@ import pytensor
 import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.compile import SharedVariable, get_mode
+from pytensor.compile.builders import SymbolicOp
 from pytensor.graph import clone_replace, node_rewriter, rewrite_graph
 from pytensor.graph.basic import Variable
 from pytensor.graph.op import HasInnerGraph
@@ -63,8 +64,12 @@ def reshaped(output: Variable, replace: dict[Variable, Variable]) -> Variable:
     for node in toposort([output], blockers=list(replace)):
         if any(one in made for one in node.inputs):
             inputs = [made.get(one, one) for one in node.inputs]
-            asserts = isinstance(node.op, SpecifyShape)
-            results = inputs[:1] if asserts else node.op.make_node(*inputs).outputs
+            if isinstance(node.op, SpecifyShape):
+                results = inputs[:1]
+            elif isinstance(node.op, SymbolicOp):  # Only a call fits it to the new shapes.
+                results = node.op(*inputs, return_list=True)
+            else:
+                results = node.op.make_node(*inputs).outputs
             made |= dict(zip(node.outputs, results, strict=True)) | replace
     return made.get(output, output)
 

@@ -13,6 +13,7 @@ from pymc.distributions.distribution import support_point
 from pytensor.graph.basic import Variable
 from pytensor.graph.traversal import ancestors
 
+from ...results import origin
 from ...summaries import draws
 from ..engine.compiling import reshaped
 from ..engine.over_draws import OverDraws
@@ -60,7 +61,7 @@ class GraphOutcome:
         """Give a variable's data as the fit recorded them, since `pm.set_data` may have run."""
         is_observed = variable in self.model.observed_RVs
         group = self.fit.children.get("observed_data" if is_observed else "constant_data", {})
-        if variable.name in group and "row" not in group[variable.name].dims:
+        if variable.name in group and not (is_observed and origin(self.fit).rows is not None):
             stored = group[variable.name].values
             return np.asarray(stored if variable.ndim else stored.reshape(()))
         return observed_values(self.model, variable) if is_observed else variable.get_value()
