@@ -104,7 +104,10 @@ def test_an_imputation_model_must_name_its_outcome():
     pd.testing.assert_frame_equal(rs.waic(fit, "y").pointwise, by_hand.pointwise)
 
 
-@pytest.mark.parametrize("index", [range(900, 100, -20), list("ab" * 20), pd.MultiIndex.from_product([["a", "b"], range(20)])])
+@pytest.mark.parametrize(
+    "index",
+    [range(900, 100, -20), list("ab" * 20), pd.MultiIndex.from_product([["a", "b"], range(20)])],
+)
 def test_pointwise_scores_keep_the_tables_index(index):
     data = table().set_axis(index)
     data.iloc[7, data.columns.get_loc("y")] = 12

@@ -122,7 +122,7 @@ def _score(criterion: str, source: Any, lppd: Floats, penalty: Floats, **extra: 
 
 
 def _row_labels(source: Any, count: int) -> "pd.Index[Any]":
-    coords = source["log_likelihood"].coords if isinstance(source, xr.DataTree) else {}
+    coords: Any = source["log_likelihood"].coords if isinstance(source, xr.DataTree) else {}
     levels = [
         coords[name].values for name in sorted(map(str, coords)) if name.startswith(ROW_LABEL)
     ]
@@ -211,7 +211,8 @@ def compare(
     a model has several.
     """
     words = [one for one in more if isinstance(one, str)]
-    criterion, outcome = [*words, *[criterion, outcome][len(words) :]]  # type: ignore[assignment]
+    criterion = words[0] if words else criterion
+    outcome = words[1] if words[1:] else outcome
     fits = _named(fits, [one for one in more if not isinstance(one, str | None)])
     label = criterion.upper()
     if label not in ("WAIC", "PSIS"):

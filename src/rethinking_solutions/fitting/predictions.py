@@ -94,6 +94,6 @@ def _outcome(
     columns = [] if data is None else [(k, np.asarray(v).tolist()) for k, v in data.items()]
     digest = hashlib.sha256(repr((first_draws, columns)).encode()).hexdigest()
     generator = stream(seed, call, digest, average, new)
-    chosen = [[one] if isinstance(one, str) else one or [] for one in (average, new)]
+    average, new = ([one] if isinstance(one, str) else one or [] for one in (average, new))
     kind = FormulaOutcome if isinstance(model, bmb.Model) else GraphOutcome
-    return kind(model, fit, data, *chosen, generator)
+    return kind(model, fit, data, average, new, generator)

@@ -1,6 +1,7 @@
 """Turning graphs into functions, compiling each structure only once."""
 
 import gc
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -40,7 +41,8 @@ def lean_compilation() -> Iterator[None]:
     was_on = gc.isenabled()
     gc.disable()
     try:
-        with pytensor.config.change_flags(cxx=""):
+        with pytensor.config.change_flags(cxx=""), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Loop fusion failed")
             yield
     finally:
         if was_on:

@@ -28,7 +28,7 @@ def computed(graph: Variable, generator: np.random.Generator) -> NDArray[Any]:
     """Evaluate a graph on NumPy, drawing whatever is random in it."""
     with pytensor.config.change_flags(mode="FAST_COMPILE"), np.errstate(all="ignore"):
         try:
-            return np.require(pm.draw(graph, random_seed=generator), requirements="W")
+            return np.require(np.asarray(pm.draw(graph, random_seed=generator)), requirements="W")
         except ValueError as error:
             raise ValueError(
                 f"Cannot predict from these draws and rows: {str(error).splitlines()[0]}. The "

@@ -145,14 +145,12 @@ class FormulaOutcome:
         """Give draws of a term's effects for some clusters, and each row's cluster among them."""
         factor, name = term.term.factor, term.alias or term.name
         effects, names = self._draws(name), {factor.name, *factor.var_names}
-        is_average, is_new = (
-            one is not True and names & set(one) for one in (self.average, self.new)
-        )
-        is_average = is_average or (self.average is True and not is_new)
-        if not (is_average or is_new or self.new is True):
+        by_name = [one is not True and bool(names & set(one)) for one in (self.average, self.new)]
+        is_average, is_new = by_name if any(by_name) else (self.average is True, self.new is True)
+        if not (is_average or is_new):
             return effects, self._known_clusters(term)
         table = fitted if self.table is None else self.table
-        clusters = np.zeros(self.shape[1], dtype=np.intp)
+        clusters: Any = np.zeros(self.shape[1], dtype=np.intp)
         if not is_average and (labels := sorted(factor.var_names & set(table))):
             clusters = table.groupby(labels, dropna=False, observed=True).ngroup().to_numpy()
         arguments = {

@@ -60,7 +60,7 @@ class GraphOutcome:
     def _as_fitted(self, variable: Variable) -> NDArray[Any]:
         """Give a variable's data as the fit recorded them, since `pm.set_data` may have run."""
         is_observed = variable in self.model.observed_RVs
-        group = self.fit.children.get("observed_data" if is_observed else "constant_data", {})
+        group: Any = self.fit.children.get("observed_data" if is_observed else "constant_data", {})
         if variable.name in group and not (is_observed and origin(self.fit).rows is not None):
             stored = group[variable.name].values
             return np.asarray(stored if variable.ndim else stored.reshape(()))
@@ -96,9 +96,9 @@ class GraphOutcome:
         return columns
 
     def _is_per_row(self, variable: Variable) -> bool:
-        known = self.fixed.get(variable)
-        if known is None:
-            known = self.fit["posterior"][variable.name][0, 0]
+        known = (
+            self.fixed[variable] if variable in self.fixed else draws(self.fit, variable.name)[0]
+        )
         is_square = known.ndim == 2 and known.shape[0] == known.shape[1]
         return bool(known.ndim and len(known) in self.lengths and not is_square)
 
