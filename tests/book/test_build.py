@@ -175,7 +175,7 @@ def test_the_package_but_not_the_key_or_the_site_code_invalidates_runs(tmp_path,
         ("`entropy:.3f`", "`entrpy:.3f`", "7E2 failed: NameError"),
         ("0.7, 0.3", "0.8, 0.2", "7E2: entropy is 0.500402, but the key has"),
         (":after: 7H2", ":after: 7E2", "7H3 failed: NameError"),
-        ("unlike in {ref}`7H1 <7h1>`", "{ref}`nowhere`", "07-sample.md:92: 7H2: .*nowhere"),
+        ("unlike in {ref}`7H1 <7h1>`", "{ref}`nowhere`", "07-sample.md:91: 7H2: .*nowhere"),
         (
             "```{caption}\nA confounded pair.\n```",
             "No words.",
@@ -208,7 +208,7 @@ def test_a_missing_table_drops_only_its_results(book, tmp_path):
             done = book.build(**offline, require_data="")
     assert strict.returncode != 0 and "Laffer" in strict.stdout
     assert done.returncode == 0, done.stdout
-    assert re.search("missing: Laffer.*: 4.*make data", done.stdout, re.S)
+    assert re.search(r"missing: Laffer.*\n.*: 4.*\n.*make data.*\n\Z", done.stdout)
     assert list(json.loads(book.read("answers.json"))) == ["7E2", "7H1", "m8.3", "m8.3_A"]
     assert "Double that count" in book.read() and book.read().count("needs the data") == 2
     entry = section(book, "course-3", "w3a")

@@ -48,7 +48,8 @@ def _notebook(pieces: list[Piece], metadata: dict[str, object]) -> str:
         cell.id = str(number)
     own = {
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        "source_map": [line - 1 for line, _ in pieces],
+        # myst-nb and then myst-parser each add one to these.
+        "source_map": [line - 2 for line, _ in pieces],
     }
     written = {name: value for name, value in metadata.items() if name != "kernelspec"}
     notebook = new_notebook(metadata=written | own)

@@ -1,5 +1,6 @@
 """The Sphinx extension: run the code, hand the results to myst-nb, and finish the site."""
 
+import atexit
 import hashlib
 import json
 import logging
@@ -147,12 +148,15 @@ class Build:
             sys.exit("\nThe build failed on these warnings.\n\n" + "\n".join(warnings))
         assets.write_answers(self.run, app.outdir / "answers.json")
         self.stamp.write_text("\n".join(self.digests.values()))
-        if missing := self.run.missing:
-            unsolved = sum(entry.label not in self.run.results for entry in self.run.entries)
-            say("\n" + "\n".join(missing.values()))
-            say(f"\nThese tables are missing: {', '.join(missing)}.")
-            say(f"Entries that show no results, and are not in answers.json: {unsolved}.")
-            say("Run `make data` with a network, here or on another machine, and build again.")
+        if self.run.missing:
+            atexit.register(self._say_what_is_missing)  # So that it follows Jupyter Book's banner.
+
+    def _say_what_is_missing(self) -> None:
+        unsolved = sum(entry.label not in self.run.results for entry in self.run.entries)
+        say("\n".join(self.run.missing.values()))
+        say(f"\nThese tables are missing: {', '.join(self.run.missing)}.")
+        say(f"Entries that show no results, and are not in answers.json: {unsolved}.")
+        say("Run `make data` with a network, here or on another machine, and build again.")
 
     def _complete_site(self, site: Path) -> None:
         assets.copy_libraries(site / "_static")
