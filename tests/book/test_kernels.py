@@ -17,6 +17,7 @@ STATE = {
     "np.geterr()": "np.seterr(all='raise')",
     "np.random.rand()": "np.random.seed(5)",
     "first_random == random.Random(0).random()": "random.seed(5); first_random = random.random()",
+    "rs.rng().random()": "rs.rng()",
     "np.pi, hasattr(np, 'tau')": "np.pi = 3; np.tau = 6",
     "pd.get_option('display.precision')": "pd.set_option('display.precision', 1)",
     "pio.templates.default": "pio.templates.default = 'none'",

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import wrapt
 
-from ... import settings
+from ... import seeds, settings
 
 # PyMC sets some of PyTensor's options as it is imported, so those are remembered again after it.
 LIBRARIES = (
@@ -97,8 +97,7 @@ def reset() -> None:
     np.seterr(**_ERRORS)
     random.seed(settings.seed_shift())
     np.random.seed(settings.seed_shift())
-    if seeds := sys.modules.get("rethinking_solutions.seeds"):
-        seeds.restart()
+    seeds.restart()
     # Freezing what survives spares every later job a scan of all that the libraries hold.
     gc.freeze()
 
