@@ -1,6 +1,7 @@
 from . import plot as plot
 from .answers.checking import check as check
 from .answers.recording import record as record
+from .answers.stand_ins import reweight as reweight
 from .dags import Dag as Dag
 from .datasets import MissingDataError as MissingDataError
 from .datasets import load as load

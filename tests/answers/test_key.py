@@ -4,12 +4,14 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from scipy import signal
+import xarray as xr
+from scipy import signal, stats
 from support.models import regression
 
 import rethinking_solutions as rs
 from rethinking_solutions import settings
-from rethinking_solutions.answers import ANSWER_MIME, key, recording
+from rethinking_solutions.answers import ANSWER_MIME, boxes, key, recording
+from rethinking_solutions.answers.verdicts import judge
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text(encoding="utf-8"))
 
@@ -22,6 +24,21 @@ def recorded(source, **options):
 
 def faults(answer, basis):
     return list(key.faults("7H1", [answer], {"7H1": {"b": key.entry([basis])}}))
+
+
+def verdict(typed, answer):
+    return judge(str(typed), boxes.rule(key.entry([answer])))
+
+
+def normal_fit(mean, sd, seed=0):
+    values = np.random.default_rng(seed).normal(mean, sd, (4, 1000))
+    return xr.DataTree.from_dict(
+        {
+            "posterior": xr.Dataset(
+                {"b": (("chain", "draw"), values)}, {"chain": range(4), "draw": range(1000)}
+            )
+        }
+    )
 
 
 def disagreements(label, known):
@@ -73,12 +90,92 @@ def test_a_random_number_cannot_pass_as_exact():
 
 def test_readers_may_use_the_quadratic_approximation():
     fit = rs.fit(regression())
-    entry = key.entry([recorded(fit, of="sigma", quap=True)])
+    entry = key.entry([recorded(fit, of="sigma", quap=True, choices={"the same": fit})])
     expected = [rs.quap(regression()).attrs["mode"]["sigma"], rs.draws(fit, "sigma").mean()]
-    assert entry["right"] == pytest.approx(expected)
+    for target in boxes.rule(entry)["targets"]:
+        assert target["core"] == pytest.approx(expected)
 
 
-def test_a_score_comes_with_the_log_scale_slip():
-    terms = np.random.default_rng(0).normal(-1, 0.1, (400, 5))
+def test_a_score_comes_with_the_other_criterion_and_the_log_scale():
+    terms = np.random.default_rng(0).normal(-10, 0.1, (4000, 5))
     answer = recorded(terms, of=rs.waic)
-    assert list(answer["slips"].values()) == [pytest.approx(-rs.waic(terms).deviance / 2)]
+    assert [(other["text"], other["value"]) for other in answer["others"]] == [
+        ("PSIS in place of WAIC", rs.psis(terms).deviance)
+    ]
+    assert verdict(-rs.waic(terms).deviance / 2, answer).message == boxes.LOG_SCALE
+
+
+def test_each_choice_has_its_own_margin_and_nothing_between_is_accepted():
+    choices = {"vague": normal_fit(3, 1), "draws": np.linspace(4.99, 5.01, 99), "number": 7.0}
+    answer = recorded(normal_fit(1, 0.1), of="b", choices=choices)
+    assert "vague" in verdict(3.12, answer).message and verdict(3.12, answer)
+    assert "draws" in verdict(5.01, answer).message and "number" in verdict(7.01, answer).message
+    assert not any(verdict(typed, answer) for typed in (1.12, 2.01, 7.12))
+
+
+def test_a_scale_carries_the_whole_accepted_range_across():
+    answer = recorded(normal_fit(1, 0.1), of="b", also=[0.8], scales={"cm": lambda b: 100 * b})
+    kinds = [verdict(typed, answer).kind for typed in (70, 79, 90, 101, 110)]
+    assert kinds == ["wrong", "slip", "slip", "slip", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"also": [1.6]}, {"also": [1.61]}),
+        ({}, {"also": [1.6]}),
+        ({"reader_error": 0.1}, {"reader_error": 0.11}),
+        ({"slips": {"Doubled.": 3}}, {"slips": {"Doubled.": 3.01}}),
+        ({"choices": {"flat": 2}}, {"choices": {"flat": 2.01}}),
+        ({"choices": {"flat": 2}}, {"scales": {"flat": 2}}),
+        ({"scales": {"raw": lambda b: 2 * b}}, {"scales": {"raw": lambda b: 2.1 * b}}),
+        ({}, {"quantity": "positive"}),
+    ],
+)
+def test_any_change_to_a_box_makes_the_key_stale(before, after):
+    assert faults(recorded(1.5, **after), recorded(1.5, **before))
+    assert not faults(recorded(1.5, **after), recorded(1.5, **after))
+
+
+def test_luck_in_choices_and_slips_leaves_the_key_fresh():
+    def run(draws):
+        others = {"choices": {"draws": draws[1] + 2}, "slips": {"Plain.": draws[2].mean() + 4}}
+        return recorded(draws[0] + 1, reader_error=draws[3, :200].std() / 100, **others)
+
+    runs = [run(draws) for draws in np.random.default_rng(2).normal(size=(200, 4, 2000))]
+    for first, second, later in zip(runs, runs[1:], runs[2:], strict=False):
+        assert not list(key.faults("7H1", [later], {"7H1": {"b": key.entry([first, second])}}))
+
+
+def test_making_the_key_refuses_or_names_a_box_that_cannot_tell(tmp_path):
+    def write(answer):
+        return key.write(tmp_path, "07", [[answer]])
+
+    with pytest.raises(ValueError, match=r"7H1 b: Halved\."):
+        write(recorded(1.0, reader_error=0.2, slips={"Halved.": 0.5}))
+    assert not list(tmp_path.iterdir())
+    assert "twice as wide" in write(recorded(0.24, reader_error=0.13))[0]
+    assert "quotes" in write(recorded(0.24, slips={"It is 0.24.": 3}))[0]
+    assert write(recorded(0.24, reader_error=0.01)) == []
+
+
+def test_a_quantity_must_fit_its_answer():
+    assert recorded(np.int64(3))["quantity"] == "count"
+    with pytest.raises(ValueError, match="between zero and one"):
+        recorded(0.9, quantity="probability", choices={"odds": 9})
+    with pytest.raises(ValueError, match="quantity is one of"):
+        recorded(0.9, quantity="chance")
+
+
+@pytest.mark.parametrize(("new", "precision"), [(None, 0), (stats.norm(0, 0.3), 1 / 0.09)])
+def test_reweighting_gives_the_conjugate_posterior(new, precision):
+    # The data say 0.4 with a precision of 100, and the prior has a precision of 4.
+    fit = normal_fit(40 / 104, 104**-0.5)
+    values = rs.draws(rs.reweight(fit, {"b": (stats.norm(0, 0.5), new)}), "b")
+    assert values.mean() == pytest.approx(40 / (100 + precision), abs=0.005)
+    assert values.std() == pytest.approx((100 + precision) ** -0.5, rel=0.05)
+
+
+def test_reweighting_refuses_a_prior_that_the_draws_cannot_reach():
+    with pytest.raises(ValueError, match="too far"):
+        rs.reweight(normal_fit(1, 0.09), {"b": (stats.norm(0, 0.1), None)})

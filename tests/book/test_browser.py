@@ -1,38 +1,16 @@
 """What a reader does, on the sample book, served under a sub-path."""
 
 import json
-from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
-from support.books import ROOT, built_sample
-from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
+from support.books import CHAPTER, ROOT
+from support.web import MARKS, PHONE, serious_violations, tab
 
-from rethinking_solutions.answers.checking import judge
+from rethinking_solutions.answers import boxes
+from rethinking_solutions.answers.verdicts import judge
 from rethinking_solutions.book.export.pdf import make_pdf
-
-CHAPTER = "chapters/07-sample.html"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def book(browser, tmp_path_factory):
-    return built_sample(tmp_path_factory.mktemp("book"))
-
-
-@pytest.fixture(scope="module")
-def home(book):
-    with serving(book.folder.parent) as address:
-        yield f"{address}{quote(book.folder.name)}/_build/html/"
-
-
-@pytest.fixture(params=[WIDE, PHONE], ids=["wide", "phone"])
-def page(request, browser, home):
-    permissions = ["clipboard-read", "clipboard-write"]
-    with tab(browser, home, request.param, permissions=permissions) as page:
-        page.goto(home + CHAPTER)
-        yield page
 
 
 def test_checking_an_answer_by_keyboard_reveals_nothing(page):
@@ -53,10 +31,11 @@ def test_checking_an_answer_by_keyboard_reveals_nothing(page):
 def test_the_site_and_the_package_give_the_same_verdicts(page):
     shared = json.loads((ROOT / "tests/answers/cases.json").read_text(encoding="utf-8"))
     for name, kind, inputs in shared["cases"]:
-        for typed in inputs:
-            answer = shared["answers"][name]
-            verdict = page.evaluate("([typed, answer]) => judge(typed, answer)", [typed, answer])
-            assert verdict == {"kind": kind, "message": judge(typed, answer).message}, typed
+        rule = boxes.rule(shared["answers"][name])
+        verdicts = page.evaluate(
+            "([all, rule]) => all.map(one => judge(one, rule))", [inputs, rule]
+        )
+        assert verdicts == [{"kind": kind, "message": judge(one, rule).message} for one in inputs]
 
 
 def test_one_control_opens_and_closes_every_solution(page):
@@ -69,8 +48,13 @@ def test_one_control_opens_and_closes_every_solution(page):
 def test_a_copied_link_opens_its_solution_with_figures_that_fit(page, home):
     assert page.evaluate("window.Plotly") is None
     page.get_by_role("button", name="Copy link to 7H1").click()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{home}{CHAPTER}#7h1"
+    page.locator("[id='7h1-solution'] > summary").click()
+    page.get_by_role("button", name="Copy link to the solution of 7H1").click()
     link = page.evaluate("navigator.clipboard.readText()")
-    assert link == f"{home}{CHAPTER}#7h1"
+    assert link == f"{home}{CHAPTER}#7h1-solution"
+    page.locator("[id='7h1-solution'] > summary").click()
+    page.goto(home + "chapters/index.html")
     page.goto(link)
     figure = page.get_by_role("group", name="Two densities, one of which moves.")
     figure.scroll_into_view_if_needed()
@@ -86,12 +70,30 @@ def test_a_copied_link_opens_its_solution_with_figures_that_fit(page, home):
 
 
 @pytest.mark.parametrize("query", ["7H1", "Laffer"])
-def test_search_leads_to_the_open_solution(page, home, query):
+def test_search_leads_to_the_task(page, home, query):
     page.goto(f"{home}search.html?q={query}")
     first = page.locator("#search-results li a").first
     expect(first).to_contain_text("7H1. The Laffer curve")
     first.click()
-    expect(page.get_by_text("The draws have mean")).to_be_visible()
+    expect(page.get_by_text("Draw a curve.")).to_be_in_viewport()
+    expect(page.get_by_text("The draws have mean")).to_be_hidden()
+
+
+def test_contents_and_lists_lead_to_the_task_even_if_its_solution_was_left_open(page, home):
+    solution = page.get_by_text("The draws have mean")
+    for _ in range(2):
+        page.locator("[id='7h1-solution'] > summary").click()
+        expect(solution).to_be_visible()
+        if page.viewport_size == PHONE:
+            page.locator(".secondary-toggle:visible").click()
+        page.locator(".bd-toc a:visible", has_text="7H1").click()
+        expect(solution).to_be_hidden()
+        expect(page.get_by_text("Draw a curve.")).to_be_in_viewport()
+    page.locator("[id='7h1-solution'] > summary").click()
+    page.goto(home + "chapters/lists.html")
+    page.get_by_role("link", name="7H1", exact=True).first.click()
+    expect(page.get_by_text("Draw a curve.")).to_be_in_viewport()
+    expect(solution).to_be_hidden()
 
 
 def test_notebooks_and_the_citation_are_offered(page):
@@ -111,9 +113,9 @@ def test_the_menu_opens_on_a_phone(browser, home):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_from_disk_in_either_theme(browser, book, scheme):
+def test_from_disk_in_either_theme(browser, sample, scheme):
     with tab(browser, "file:", color_scheme=scheme) as page:
-        page.goto((book.site / CHAPTER).as_uri())
+        page.goto((sample.site / CHAPTER).as_uri())
         page.evaluate("prepareForPrint(true)")
         assert page.locator("mjx-container").count() == 2
         ink = page.locator(".xtick text").first.evaluate("text => getComputedStyle(text).fill")
@@ -131,9 +133,9 @@ def test_folds_work_without_javascript(browser, home):
 
 
 @pytest.mark.parametrize("solutions", [True, False])
-def test_the_pdf_has_the_tasks_and_perhaps_the_solutions(browser, book, tmp_path, solutions):
-    make_pdf(browser, book.site, tmp_path / "book.export.pdf", solutions)
-    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.export.pdf").pages)
+def test_the_pdf_has_the_tasks_and_perhaps_the_solutions(browser, sample, tmp_path, solutions):
+    make_pdf(browser, sample.site, tmp_path / "book.pdf", solutions)
+    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.pdf").pages)
     assert "Draw a curve" in text and "Check my answer" not in text
     for part_of_a_solution in ("0.611", "shifted", "The book would say"):
         assert (part_of_a_solution in text) == solutions

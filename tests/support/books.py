@@ -10,6 +10,7 @@ from rethinking_solutions.book.pages.entries import Place
 from rethinking_solutions.book.pages.reading import read_page
 
 ROOT = Path(__file__).parents[2]
+CHAPTER = "chapters/07-sample.html"
 
 
 class SampleBook:

@@ -1,26 +1,11 @@
-"""Judging a reader's number. The site's check.js follows the same rules, from verdicts.json."""
+"""`check`: the site's answer boxes, for a notebook."""
 
-import json
 import re
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .. import settings
-from . import key
-
-RULES = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """`kind` is agrees, near, slip, wrong, ambiguous or unreadable; only the first is true."""
-
-    kind: str
-    message: str
-
-    def __bool__(self) -> bool:
-        return self.kind == "agrees"
+from . import Answer, boxes, key
+from .verdicts import Verdict, judge
 
 
 class Verdicts(dict[str, Verdict]):
@@ -33,58 +18,23 @@ class Verdicts(dict[str, Verdict]):
         return "\n".join(f"{name}: {verdict.message}" for name, verdict in self.items())
 
 
-def parse(typed: str) -> tuple[float, float] | str:
-    """Give a typed number and how far rounding may have moved it, or why it cannot be read."""
-    if len(typed) > RULES["longest"]:
-        return "unreadable"
-    for pattern, replacement in RULES["tidy"]:
-        typed = re.sub(pattern, replacement, typed)
-    parts = typed.split("/")
-    if any(re.match(RULES["ambiguous"], part) for part in parts):
-        return "ambiguous"
-    numbers = [_decimal(found) for part in parts if (found := re.match(RULES["number"], part))]
-    if len(numbers) == len(parts) == 1:
-        return numbers[0]
-    if len(numbers) == len(parts) == 2 and numbers[1][0]:
-        return numbers[0][0] / numbers[1][0], 0
-    return "unreadable"
-
-
-def _decimal(found: re.Match[str]) -> tuple[float, float]:
-    sign, whole, decimals, exponent, percent = found.groups("")
-    power = int(exponent or 0) - len(decimals) - 2 * len(percent)
-    digits = whole + decimals
-    rounding = float(f"0.5e{power}") if len(digits.lstrip("0")) >= 2 else 0
-    return float(f"{sign}{digits}e{power}"), rounding
-
-
-def judge(typed: str, answer: key.Answer) -> Verdict:
-    """Hold what was typed against one entry of the key."""
-    if isinstance(parsed := parse(typed), str):
-        return Verdict(parsed, RULES["messages"][parsed])
-    number, rounding = parsed
-    (lowest, highest), margin = answer["right"], answer["margin"]
-    gap = max(lowest - number, number - highest)
-    if gap <= margin + rounding:
-        return Verdict("agrees", RULES["messages"]["agrees"])
-    for hint, wrong in sorted(answer["slips"].items(), key=lambda slip: abs(number - slip[1])):
-        if abs(number - wrong) <= margin + rounding + (highest - lowest):
-            return Verdict("slip", hint)
-    near = max(RULES["nearMargins"] * margin + rounding, RULES["nearShare"] * abs(answer["value"]))
-    kind = "near" if gap <= near else "wrong"
-    return Verdict(kind, RULES["messages"][kind])
-
-
 def check(exercise: str, *unnamed: Any, **answers: Any) -> Verdicts:
-    """Tell whether your numbers agree with the key: `rs.check("7E2", entropy=0.61)`.
+    """Tell whether your numbers agree with the key: `rs.check("7E2", entropy=my_entropy)`.
 
-    The answers are not shown. A value left as `None`, or a call with none, shows what is asked.
+    The label is an exercise's, or a course problem's such as `"W3A"`. The answers are not shown.
+    A value left as `None`, or a call with none, shows what is asked. Each verdict is true when the
+    number is accepted, and its `.kind` is `"slip"` for a known mistake or another scale.
     """
     label = exercise.strip().upper()
-    chapter = re.fullmatch(r"(\d{1,2})[EMHX]\d+", label)
-    known = key.read(settings.BUNDLED / "key", chapter[1].zfill(2)).get(label) if chapter else None
-    if not known:
-        raise ValueError(f"The key has no numbers for {exercise!r}. Labels look like '7E2'.")
+    if re.match(r"M\d+[.-]\d", label):
+        raise ValueError(
+            f"{exercise.strip()} is one of the book's models, which have no answer boxes. "
+            "Compare your fit with the table in its entry."
+        )
+    if not (known := key.find(settings.BUNDLED / "key", label)):
+        raise ValueError(
+            f"The key has no numbers for {exercise!r}. Labels look like '7E2' or 'W3A'."
+        )
     asked = [name for name, answer in known.items() if answer["ask"]] or list(known)
     if unnamed:
         raise ValueError(f"Name each number, as in {asked[0]}=.... {label} asks for {asked}.")
@@ -96,11 +46,12 @@ def check(exercise: str, *unnamed: Any, **answers: Any) -> Verdicts:
     )
 
 
-def _verdict(given: Any, answer: key.Answer) -> Verdict:
+def _verdict(given: Any, answer: Answer) -> Verdict:
     if given is None:
         return Verdict("unanswered", f"Not answered yet. {answer['meaning']}")
     if not isinstance(given, str) and getattr(given, "size", 1) == 1:
         given = given.item() if hasattr(given, "item") else given
-        # A whole float prints with a ".0" that the reader never typed.
-        given = str(float(given)).removesuffix(".0") if hasattr(given, "__float__") else given
-    return judge(str(given), answer)
+        if hasattr(given, "__float__") and not isinstance(given, int):
+            # The ".0" of 332.0 may be no digit of the reader's, but 2.0 needs it to have two.
+            given = re.sub(r"(\d\d)\.0$", r"\1", str(float(given)))
+    return judge(str(given), boxes.rule(answer))

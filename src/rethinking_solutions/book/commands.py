@@ -70,8 +70,10 @@ def make_key(book: Path, chosen: str, shifts: list[int]) -> None:
         _require_success(runs[-1])
     for page in pages:
         answers = [[a for entry in page.entries for a in run.result(entry).answers] for run in runs]
-        key.write(runs[0].key_folder, page.key_name, answers)
+        doubts = key.write(runs[0].key_folder, page.key_name, answers)
         say(f"Wrote {len(answers[0])} answers to the key of {page.name}.")
+        for doubt in doubts if page.kind and page.kind.has_task else []:
+            say(f"Look again: {doubt}")
 
 
 def verify(book: Path, chosen: str, shifts: list[int]) -> None:

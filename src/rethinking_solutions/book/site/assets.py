@@ -10,7 +10,10 @@ from typing import Any
 from ..running.run import Run
 
 STATIC = Path(__file__).parents[1] / "static"
-SCRIPTS = ("figures.js", "check.js", "page.js")
+SCRIPTS = (
+    "figures.js", "verdicts.js", "memory.js", "check.js", "results-file.js", "saved.js", "page.js",
+    "place.js",
+)  # fmt: skip
 MATHJAX = "mathjax/tex-chtml.js"
 MATHJAX_PARTS = ("output/chtml/fonts/woff-v2", "input/tex/extensions")
 

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ... import settings
+from ...answers import boxes
 from ..edition import Edition
 from ..pages.blocks import NOT_COMPUTED, Block, read_headings
 from ..pages.contents import entry_headings
@@ -82,8 +83,8 @@ def _entry(run: Run, page: Page, entry: Entry) -> Iterator[Piece]:
         )
         solution.insert(0, (entry.line, f"```{{warning}}\n{notice}\n```"))
     if page.kind and page.kind.has_task:
-        if boxes := _answer_boxes(run, page, entry):
-            yield entry.line, _html(boxes)
+        if forms := boxes.markup(entry.label, run.key(page).get(entry.label, {})):
+            yield entry.line, _html(forms)
         attributes = f'class="rs-solution" id="{entry.anchor}-solution"'
         yield from _fold(entry.line, attributes, "Solution", solution)
     else:
@@ -141,19 +142,3 @@ def _cite_box(page: Page, edition: Edition) -> str:
         + f"```bibtex\n{edition.bibtex(page)}\n```\n"
         + _html("</details>")
     )
-
-
-def _answer_boxes(run: Run, page: Page, entry: Entry) -> str:
-    forms = []
-    for name, answer in run.key(page).get(entry.label, {}).items():
-        if answer["ask"]:
-            rule = {field: answer[field] for field in ("value", "margin", "right", "slips")}
-            field = escape(f"{entry.anchor}-{name}")
-            forms.append(
-                f'<form class="rs-check" data-answer="{escape(json.dumps(rule))}">'
-                f'<label for="{field}">{escape(answer["meaning"])}</label>'
-                f'<input id="{field}" type="text" autocomplete="off" spellcheck="false">'
-                f'<button>Check</button><output for="{field}" aria-live="polite"></output></form>'
-            )
-    heading = '<div class="rs-checks" hidden><p class="rs-checks-title">Check my answer</p>'
-    return f"{heading}{''.join(forms)}</div>" if forms else ""

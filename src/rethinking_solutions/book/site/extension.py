@@ -16,7 +16,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from ... import settings
-from ...answers.checking import RULES
+from ...answers.verdicts import RULES
 from ..commands import say
 from ..edition import Edition
 from ..export.notebooks import write_notebooks

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ... import datasets
+from ...answers import boxes
 from ..pages.blocks import Block
 from ..pages.entries import DIFFERENCES, EXERCISES, Page, link
 from ..pages.reading import PageError
@@ -75,10 +76,7 @@ def _key(run: Run) -> Iterator[str]:
         yield "|---|---|--:|--:|--:|"
         for entry in page.entries:
             for name, answer in known.get(entry.label, {}).items():
-                lowest, highest = answer["right"]
-                numbers = (
-                    f"{answer['value']:z.5g} | {answer['tolerance']:.2g} | "
-                    f"{lowest - answer['margin']:z.5g} to {highest + answer['margin']:z.5g}"
-                ).replace("-", "−")
+                numbers = f"{answer['value']:z.5g} | {answer['tolerance']:.2g}".replace("-", "−")
+                numbers += f" | {_plain(boxes.accepted_text(answer))}"
                 quantity = f"{_plain(answer['meaning'])} (`{name}`)"
                 yield f"| {link(entry.label)} | {quantity} | {numbers} |"

@@ -1,45 +1,59 @@
-// "Check my answer". The rules are those of rs.check, and one set of cases tests both.
-function parseDecimal([, sign, whole, decimals, exponent = "0", percent]) {
-  const power = Number(exponent) - decimals.length - 2 * percent.length;
-  const digits = whole + decimals;
-  const rounding = digits.replace(/^0+/, "").length >= 2 ? Number(`0.5e${power}`) : 0;
-  return [Number(`${sign}${digits}e${power}`), rounding];
-}
+// The answer boxes, the ticks for entries that have none, and the marks in Contents.
+const entries = [...new Set([...document.querySelectorAll(".rs-solution, .rs-checks")].map((part) => part.closest("section")))];
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const saveResult = (id, typed, verdict) => memory.set("result", id, { typed, verdict, time: new Date().toISOString() });
 
-function parseTyped(typed) {
-  if (typed.length > VERDICT_RULES.longest) return "unreadable";
-  for (const [pattern, replacement] of VERDICT_RULES.tidy) typed = typed.replace(new RegExp(pattern, "g"), replacement);
-  const parts = typed.split("/");
-  if (parts.some((part) => part.match(VERDICT_RULES.ambiguous))) return "ambiguous";
-  const found = parts.map((part) => part.match(VERDICT_RULES.number));
-  if (found.includes(null) || found.length > 2) return "unreadable";
-  const [first, second] = found.map(parseDecimal);
-  if (!second) return first;
-  return second[0] ? [first[0] / second[0], 0] : "unreadable";
-}
-
-function judge(typed, { value, margin, right: [lowest, highest], slips }) {
-  const verdict = (kind, message = VERDICT_RULES.messages[kind]) => ({ kind, message });
-  const parsed = parseTyped(typed);
-  if (typeof parsed === "string") return verdict(parsed);
-  const [number, rounding] = parsed;
-  const gap = Math.max(lowest - number, number - highest);
-  if (gap <= margin + rounding) return verdict("agrees");
-  const distance = ([, wrong]) => Math.abs(number - wrong);
-  const [slip] = Object.entries(slips).sort((a, b) => distance(a) - distance(b));
-  if (slip && distance(slip) <= margin + rounding + (highest - lowest)) return verdict("slip", slip[0]);
-  const near = Math.max(VERDICT_RULES.nearMargins * margin + rounding, VERDICT_RULES.nearShare * Math.abs(value));
-  return verdict(gap <= near ? "near" : "wrong");
-}
-
-for (const form of document.querySelectorAll(".rs-check")) {
+// Each of these two gives a function that shows what is saved, and tells whether it is done.
+function answerBox(form, label) {
+  const id = `${label} ${form.dataset.name}`;
+  const rule = JSON.parse(form.dataset.rule);
+  const input = form.querySelector("input");
   const output = form.querySelector("output");
   form.parentElement.hidden = false;
-  form.oninput = () => (output.textContent = output.dataset.verdict = "");
+  input.oninput = () => (input.value ? saveResult(id, input.value, "unchecked") : memory.set("result", id, null));
   form.onsubmit = (event) => {
     event.preventDefault();
-    const { kind, message } = judge(form.querySelector("input").value, JSON.parse(form.dataset.answer));
-    output.textContent = message;
-    output.dataset.verdict = kind;
+    if (input.value) saveResult(id, input.value, judge(input.value, rule).kind);
+    else input.focus();
   };
+  return () => {
+    const saved = memory.get("result", id);
+    const typed = String(saved?.typed ?? "");
+    // Judged afresh, since the key may have been corrected or the answer imported.
+    const { kind = "", message = "" } = typed && saved.verdict !== "unchecked" ? judge(typed, rule) : {};
+    if (input.value !== typed) input.value = typed;
+    if (output.textContent !== message) output.textContent = message;
+    output.dataset.verdict = kind;
+    if (kind && kind !== saved.verdict && document.hasFocus()) memory.set("result", id, { ...saved, verdict: kind }, { quietly: true });
+    return kind === "agrees";
+  };
+}
+
+function tickBox(section, label) {
+  const tick = element("input", { type: "checkbox" });
+  const wrapper = element("label", { className: "rs-tick" });
+  wrapper.append(tick, `I have done ${label}`);
+  section.querySelector(".rs-solution").before(wrapper);
+  tick.onchange = () => (tick.checked ? saveResult(label, "", "ticked") : memory.set("result", label, null));
+  return () => (tick.checked = Boolean(memory.get("result", label)));
+}
+
+for (const section of entries) {
+  const label = section.id.toUpperCase();
+  const boxes = [...section.querySelectorAll(".rs-check")].map((form) => answerBox(form, label));
+  const parts = boxes.length ? boxes : [tickBox(section, label)];
+  const marks = [...document.querySelectorAll(`.bd-toc a[href="#${section.id}"]`)].map((link) =>
+    link.appendChild(element("span", { className: "rs-mark", hidden: true })),
+  );
+  function show() {
+    const done = parts.filter((part) => part()).length;
+    section.dataset.progress = done === parts.length ? "done" : done ? "partly done" : "";
+    for (const mark of marks) {
+      mark.hidden = !done;
+      mark.setAttribute("role", "img");
+      mark.setAttribute("aria-label", (mark.title = section.dataset.progress));
+    }
+  }
+  show();
+  memory.onResults(show);
 }

@@ -1,15 +1,5 @@
-// Folds, links, search results and printing.
+// A page's controls, search results and printing.
 const folds = [...document.querySelectorAll(".rs-solution")];
-
-function openLinkedSolution() {
-  const section = document.getElementById(location.hash.slice(1).toLowerCase());
-  const fold = section?.querySelector(":scope > .rs-solution");
-  if (!fold) return;
-  fold.open = true;
-  section.scrollIntoView({ behavior: "instant" });
-}
-openLinkedSolution();
-addEventListener("hashchange", openLinkedSolution);
 
 for (const toggle of document.querySelectorAll(".rs-toggle")) {
   const allOpen = () => folds.every((fold) => fold.open);
@@ -21,11 +11,11 @@ for (const toggle of document.querySelectorAll(".rs-toggle")) {
   document.addEventListener("toggle", () => (toggle.textContent = `${allOpen() ? "Close" : "Open"} all solutions`), true);
 }
 
-for (const section of folds.map((fold) => fold.parentElement)) {
+function copyButton(id, subject) {
   const button = Object.assign(document.createElement("button"), { className: "rs-copy", textContent: "Copy link" });
-  button.setAttribute("aria-label", `Copy link to ${section.id.toUpperCase()}`);
+  button.setAttribute("aria-label", `Copy link to ${subject}`);
   button.onclick = async () => {
-    const address = new URL(`#${section.id}`, document.querySelector("link[rel=canonical]")?.href ?? location.href);
+    const address = new URL(`#${id}`, document.querySelector("link[rel=canonical]")?.href ?? location.href);
     address.search = "";
     try {
       await navigator.clipboard.writeText(address.href);
@@ -35,7 +25,14 @@ for (const section of folds.map((fold) => fold.parentElement)) {
       prompt("Copy this link", address.href);
     }
   };
-  section.querySelector("h2").append(button);
+  return button;
+}
+
+for (const fold of folds) {
+  const section = fold.closest("section");
+  const label = section.id.toUpperCase();
+  section.querySelector("h2").append(copyButton(section.id, label));
+  fold.querySelector("summary").after(copyButton(fold.id, `the solution of ${label}`));
 }
 
 // Sphinx labels a hit on an exercise with its chapter's title, and lists such hits backwards.
@@ -56,7 +53,6 @@ if (searchResults && window.EXERCISE_TITLES) {
 
 addEventListener("load", () => {
   if (!searchResults && !location.hash) SphinxHighlight.highlightSearchWords();
-  for (const fold of folds) fold.open ||= Boolean(fold.querySelector(".highlighted"));
 });
 
 // Whatever scrolls sideways must be reachable by keyboard.
