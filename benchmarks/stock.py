@@ -1,14 +1,15 @@
 """The baseline: the package's calls, answered by the libraries' own, with their defaults."""
 
+from functools import partial
 from typing import Any
 
 import bambi as bmb
 import numpy as np
-import pandas as pd
 import pymc as pm
 import xarray as xr
 
 import rethinking_solutions as rs
+from rethinking_solutions.fitting.outcomes.design import as_table
 
 
 def _as_fit(tree: xr.DataTree, model: Any) -> rs.Fit:
@@ -16,10 +17,10 @@ def _as_fit(tree: xr.DataTree, model: Any) -> rs.Fit:
     return rs.Fit(children=groups).of_model(model)
 
 
-def fit(model: Any, seed: int = 1, *, scored: bool = False, **ours: Any) -> rs.Fit:
+def fit(model: Any, seed: int | None = None, *, scored: bool = False, **ours: Any) -> rs.Fit:
     """Sample with the same chains and draws, and with any setting that the page gives."""
     options = {name: ours[name] for name in ("draws", "tune", "target_accept") if name in ours}
-    options |= {"chains": 4, "random_seed": seed, "progressbar": False}
+    options |= {"chains": 4, "random_seed": rs.rng(seed), "progressbar": False}
     if isinstance(ours.get("start"), dict):
         options["initvals"] = ours["start"]
     if isinstance(model, bmb.Model):
@@ -32,19 +33,15 @@ def fit(model: Any, seed: int = 1, *, scored: bool = False, **ours: Any) -> rs.F
         tree = pm.sample(model=model, **options)
         if scored and model.observed_RVs:
             pm.compute_log_likelihood(tree, model=model, progressbar=False)
-    if (rows := ours.get("rows")) is not None and scored:
-        for group in ("log_likelihood", "observed_data"):
-            (name,) = tree[group].data_vars
-            tree[group] = tree[group].to_dataset().isel({tree[group][name].dims[-1]: rows})
     result = _as_fit(tree, model)
     result.attrs |= {"attempts": 1, "sampling_seconds": tree.posterior.attrs["sampling_time"]}
     return result
 
 
-def _predict(fit: rs.Fit, data: Any, kind: str, seed: int) -> xr.DataTree:
+def _predict(fit: rs.Fit, data: Any, kind: str) -> xr.DataTree:
     tree = xr.DataTree.from_dict({"posterior": fit.posterior.to_dataset()})
-    table = None if data is None else pd.DataFrame(data)
-    return fit.model.predict(tree, kind=kind, data=table, inplace=False, random_seed=seed)
+    table = None if data is None else as_table(data)
+    return fit.model.predict(tree, kind=kind, data=table, inplace=False, random_seed=rs.rng())
 
 
 def _pooled(values: xr.DataArray) -> np.ndarray:
@@ -53,33 +50,28 @@ def _pooled(values: xr.DataArray) -> np.ndarray:
 
 def link(fit: rs.Fit, data: Any = None) -> np.ndarray:
     parent = fit.model.family.likelihood.parent
-    return _pooled(_predict(fit, data, "response_params", 1).posterior[parent])
+    return _pooled(_predict(fit, data, "response_params").posterior[parent])
 
 
-def sim(fit: rs.Fit, data: Any = None, seed: int = 1) -> np.ndarray:
-    (simulated,) = _predict(fit, data, "response", seed).posterior_predictive.data_vars.values()
+def sim(fit: rs.Fit, data: Any = None) -> np.ndarray:
+    (simulated,) = _predict(fit, data, "response").posterior_predictive.data_vars.values()
     return _pooled(simulated)
+
+
+def _where_it_serves(stock: Any, ours: Any) -> Any:
+    """Use Bambi's prediction where it gives the same quantity, and elsewhere leave ours."""
+
+    def predict(fit: rs.Fit, data: Any = None, *more: Any, **options: Any) -> np.ndarray:
+        family = fit.model.family.name if isinstance(fit.model, bmb.Model) else None
+        if more or options or family not in ("gaussian", "t", "poisson", "bernoulli"):
+            return ours(fit, data, *more, **options)
+        return stock(fit, data)
+
+    return predict
 
 
 def stand_in(scored: bool) -> None:
     """Make a page's calls stock ones. The log-likelihood is computed only where it is used."""
 
-    def page_fit(model: Any, *arguments: Any, **options: Any) -> rs.Fit:
-        if (rows := options.get("rows")) is not None:
-            model = _weighted(model, rows)
-        return fit(model, *arguments, scored=scored, **options)
-
-    rs.fit, rs.link, rs.sim = page_fit, link, sim
-
-
-def _weighted(model: Any, rows: np.ndarray) -> pm.Model:
-    """Give stock the same collapsed rows, so that the page's mathematics is not counted as ours."""
-    if isinstance(model, bmb.Model):
-        model.build()
-        model = model.backend.model
-    (outcome,) = model.observed_RVs
-    if "repeats" not in model.named_vars:
-        with model:
-            terms = pm.logp(outcome, model.rvs_to_values[outcome])
-            pm.Potential("repeats", (np.bincount(rows) - 1) * terms)
-    return model
+    rs.fit = partial(fit, scored=scored)
+    rs.link, rs.sim = _where_it_serves(link, rs.link), _where_it_serves(sim, rs.sim)

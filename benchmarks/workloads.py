@@ -82,9 +82,9 @@ def functions(_: str) -> Measures:
         data = models.survey(rows, seed=rows)
         model = models.regression("size_ ~ u + v", data)
         fit, other = rs.fit(model), rs.fit(models.regression("size_ ~ u + w", data))
-        seeds, predicted = iter(range(2, 9)), rs.link(fit)
+        predicted = rs.link(fit)
         calls = {
-            "fit": lambda model=model, seeds=seeds: rs.fit(model, next(seeds)),
+            "fit": partial(rs.fit, model),
             "quap": partial(rs.quap, model),
             "prior": partial(rs.prior, model),
             "precis": partial(rs.precis, fit),

@@ -30,6 +30,8 @@ def test_a_copy_is_the_same_fit(fit, duplicate):
 def test_a_thinned_fit_predicts_from_the_draws_that_are_left(fit):
     thinned = fit.isel(draw=slice(None, None, 4))
     np.testing.assert_allclose(rs.link(thinned, NEW), rs.link(fit, NEW)[::4])
+    by_arviz = az.thin(fit, factor=4)
+    np.testing.assert_allclose(rs.link(by_arviz, NEW, model=fit.model), rs.link(thinned, NEW))
     assert rs.waic(thinned).deviance == pytest.approx(rs.waic(fit).deviance, abs=2)
 
 

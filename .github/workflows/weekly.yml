@@ -27,6 +27,8 @@ jobs:
         with:
           python-version-file: .python-version
       - uses: ./.github/actions/tables
+      - name: Lift every cap but those on Python and Jupyter Book
+        run: sed -i -E '/requires-python|jupyter-book/! s/,<[0-9.]+"/"/' pyproject.toml
       - run: make upgrade && git diff requirements.lock
       - run: bash .ci/run
 

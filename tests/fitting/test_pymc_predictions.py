@@ -96,6 +96,13 @@ def test_clusters_of_a_pymc_model():
     assert abs(np.corrcoef(scores, np.sign(rs.draws(fit, "a[2]") - centre))[0, 1]) < 0.07
 
 
+def test_a_series_is_sent_to_pymcs_own_simulation():
+    with pm.Model() as model:
+        pm.AR("y", pm.Normal("rho", shape=1), init_dist=pm.Normal.dist(), observed=DATA["y"])
+    with pytest.raises(ValueError, match="sample_posterior_predictive"):
+        rs.sim(rs.prior(model, draws=10))
+
+
 def test_an_outcome_that_feeds_another_can_be_set():
     with pm.Model() as model:
         z = pm.Normal("z", pm.Normal("a") * pm.Data("x", DATA["x"]), 1, observed=DATA["z"])

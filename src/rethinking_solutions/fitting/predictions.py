@@ -77,6 +77,8 @@ def _outcome(
     model: Any,
     seed: int | None,
 ) -> FormulaOutcome | GraphOutcome:
+    if isinstance(fit, xr.DataTree) and "draw" in fit.dims:  # As az.thin gives.
+        fit = xr.DataTree.from_dict({"posterior": fit.to_dataset()})
     if not isinstance(fit, xr.DataTree) or "posterior" not in fit.children:
         raise TypeError(
             f"{call} needs the result of rs.fit, rs.quap or rs.prior, not a {type(fit).__name__}."

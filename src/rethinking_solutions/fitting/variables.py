@@ -21,4 +21,5 @@ def is_bambi_internal(model: pm.Model, variable: Variable) -> bool:
     if BAMBI_ROWS not in model.coords:
         return False
     per_row = BAMBI_ROWS in model.named_vars_to_dims.get(variable.name, ())
-    return per_row or ("|" in variable.name and variable.name.endswith("_offset"))
+    scaled = variable.name.removesuffix("_offset")
+    return per_row or (scaled != variable.name and scaled in model.named_vars)

@@ -38,7 +38,13 @@ def computed(graph: Variable, generator: np.random.Generator) -> NDArray[Any]:
 
 
 def _remade(op: Any, parameters: list[Any], size: Any) -> Variable:
-    return (op if isinstance(op, RandomVariable) else op.rebuild_rv)(*parameters, size=size)
+    try:
+        return (op if isinstance(op, RandomVariable) else op.rebuild_rv)(*parameters, size=size)
+    except (NotImplementedError, TypeError):
+        raise ValueError(
+            f"PyMC cannot remake {op.name or op} for all draws at once. Ask rs.link for a named "
+            "variable, or use pm.sample_posterior_predictive(fit, model)."
+        ) from None
 
 
 def _untruncated(variable: Variable) -> Variable:
@@ -74,11 +80,8 @@ def expectation(variable: Variable) -> Variable:
     """Give the mean: per trial for counts of successes, and of each level for a category."""
     node, op = variable.owner, variable.owner.op
     if isinstance(op, _BaseMixtureRV):
-        weights, *components = op.dist_params(node)
-        means = [expectation(one) for one in components]
-        axis = variable.ndim - op.ndim_supp
-        stacked = pt.stack(pt.broadcast_arrays(*means), axis) if len(means) > 1 else means[0]
-        return (pt.shape_padright(weights, stacked.ndim - axis - 1) * stacked).sum(axis)
+        weights, means, axis = _components(variable, expectation)
+        return (pt.shape_padright(weights, means.ndim - axis - 1) * means).sum(axis)
     if isinstance(op, TruncatedRV) and _only_drops_zeros(variable):
         base = _untruncated(variable)
         return expectation(base) / -pt.expm1(pm.logp(base, 0))
@@ -96,6 +99,34 @@ def expectation(variable: Variable) -> Variable:
             "PyMC has no formula for the mean of this outcome. Name a parameter, as in "
             'rs.link(fit, data, "mu"), or average the simulations of rs.sim.'
         ) from None
+
+
+def simulation(variable: Variable) -> Variable:
+    """Give a graph that draws the variable. PyTensor would pick categories in a Python loop."""
+    op = variable.owner.op
+    if op.name == "categorical":
+        return _picked(expectation(variable))
+    if not isinstance(op, _BaseMixtureRV):
+        return variable
+    weights, values, axis = _components(variable, simulation)
+    choices = _picked(pt.broadcast_to(weights, values.shape[: axis + 1]))
+    return pt.take_along_axis(values, pt.shape_padright(choices, 1 + op.ndim_supp), axis).squeeze(
+        axis
+    )
+
+
+def _picked(chances: Variable) -> Variable:
+    uniform = pm.Uniform.dist(size=chances.shape[:-1])
+    return (uniform[..., None] > chances.cumsum(-1)[..., :-1]).sum(-1)
+
+
+def _components(
+    mixture: Variable, summary: Callable[[Variable], Variable]
+) -> tuple[Variable, Variable, int]:
+    """Give a mixture's weights, a summary of its components, and the axis that they lie along."""
+    weights, *components = mixture.owner.op.dist_params(mixture.owner)
+    parts, axis = list(map(summary, components)), mixture.ndim - mixture.owner.op.ndim_supp
+    return weights, pt.stack(pt.broadcast_arrays(*parts), axis) if parts[1:] else parts[0], axis
 
 
 def _only_drops_zeros(variable: Variable) -> bool:

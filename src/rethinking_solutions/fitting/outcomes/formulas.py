@@ -15,7 +15,7 @@ from pytensor.graph.basic import Variable
 
 from ..variables import BAMBI_ROWS
 from .design import as_table, require, term_columns
-from .distributions import as_tensor, computed, expectation
+from .distributions import as_tensor, computed, expectation, simulation
 
 
 @dataclass
@@ -57,7 +57,7 @@ class FormulaOutcome:
     def sim(self, name: str | None) -> NDArray[Any]:
         if name not in (None, self.response.name):
             raise ValueError(f"This model's only outcome is {self.response.name!r}.")
-        values = computed(self._distribution(self._trials), self.generator)
+        values = computed(simulation(self._distribution(self._trials)), self.generator)
         if self.response.categorical and self.model.family.name != "bernoulli":
             return np.asarray(np.array(self.response.term.components[0].levels)[values])
         return values

@@ -18,7 +18,7 @@ from ...summaries import draws
 from ..engine.compiling import reshaped
 from ..engine.over_draws import OverDraws
 from ..variables import observed_values
-from .distributions import as_tensor, computed, expectation, with_parameters
+from .distributions import as_tensor, computed, expectation, simulation, with_parameters
 
 
 @dataclass
@@ -55,7 +55,7 @@ class GraphOutcome:
         variable = self._target(name, "outcome")
         if variable not in self.model.observed_RVs:
             raise ValueError(f"{name!r} is not observed. For its values, use rs.link.")
-        return computed(self._outcome(variable), self.generator)
+        return computed(simulation(self._outcome(variable)), self.generator)
 
     def _as_fitted(self, variable: Variable) -> NDArray[Any]:
         """Give a variable's data as the fit recorded them, since `pm.set_data` may have run."""
