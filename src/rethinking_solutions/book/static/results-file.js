@@ -32,8 +32,8 @@ const resultsFile = (() => {
     const entry = row.entry.toUpperCase();
     const verdict = row.verdict.toLowerCase();
     const format = Number(row.format.replace(",", "."));
-    if (format > memory.FORMAT) refuse(`is in format ${row.format}, from a later edition of the book.`);
     if (!/^(\d+[EMHX]\d+|W\d+[A-Z]\w*)$/.test(entry)) refuse(`has “${row.entry.slice(0, 30)}” where an entry's label belongs. A spreadsheet may have made a number of it.`);
+    if (format > memory.FORMAT) refuse(`is in format ${row.format}, from a later edition of the book.`);
     if (format !== memory.FORMAT || !VERDICTS.includes(verdict)) refuse("has lost its verdict or its format.");
     if (!(verdict === "ticked" ? /^$/ : /^\w+$/).test(row.name)) refuse("has a name that does not fit its verdict.");
     if (row.typed.length > LONGEST_ANSWER) refuse("has an answer too long for a box.");
