@@ -30,4 +30,4 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year
     # Pages whose code takes longest start first, so that no core is left idle at the end.
-    rethinking_slowest_first: [13, 12, 14, 16, 15, 7, 11, 9, 8, 4, 5, 6]
+    rethinking_slowest_first: [13, 12, 14, models-14, models-12, course-9, course-8, course-7, 16, 15, 7, 11, 9, 8, 4, 5, 6]

@@ -50,8 +50,8 @@ def disagreements(label, known):
 
 
 @pytest.mark.parametrize("label", REFERENCE)
-def test_the_key_agrees_with_values_computed_without_pymc(label):
-    known = key.read(settings.BUNDLED / "key", label[:-2].zfill(2))[label]
+def test_the_key_agrees_with_its_second_source(label):
+    known = key.find(settings.BUNDLED / "key", label)
     assert disagreements(label, known) == []
 
 

@@ -95,6 +95,20 @@ def test_a_model_is_shown_open_with_its_code_boxes(built):
     assert [path.name for path in built.site.glob("*/models*.ipynb")] == ["models-08-worked.ipynb"]
 
 
+def test_a_mention_links_to_its_model_which_lists_its_users(built):
+    task, model = built.read("chapters/course-3.html"), built.read("chapters/models-08.html")
+    assert re.search(r'as <a [^>]*href="models-08.html#m8-3">.*?m8.3.*?</a> and m8.99', task)
+    assert re.findall(r'Used in <a [^>]*href="([^"]+)"', model) == ["course-3.html#w3a"]
+
+
+def test_homework_is_listed_by_year_and_each_entry_says_when_it_was_set(built):
+    said = "Set in the course in 2022, 2023 (week 3, problem 1); 2026 (homework A6, problem 1)."
+    assert said in built.read("chapters/course-3.html")
+    assert said in built.read("notebooks/course-3-blank.ipynb")
+    year = built.read("chapters/lists.html").partition("Homework A6")[2].partition("</ul>")[0]
+    assert re.findall(r'href="course-3.html#(\w+)"', year) == ["w3a", "w3b"]
+
+
 def test_notebooks_are_plain_and_the_blank_one_has_hints_but_no_answers(built):
     blank, worked = (
         nbformat.reads(built.read(f"notebooks/course-3-{version}.ipynb"), 4)

@@ -15,7 +15,14 @@ import yaml
 from support.books import ROOT, page_from
 
 from rethinking_solutions.book.pages.contents import read_pages
-from rethinking_solutions.book.pages.entries import EXERCISES, is_removed, syntax_tree
+from rethinking_solutions.book.pages.entries import (
+    COURSE,
+    EXERCISES,
+    MODELS,
+    is_removed,
+    syntax_tree,
+)
+from rethinking_solutions.book.pages.homework import problems
 from rethinking_solutions.fitting.checks.priors import distribution_arguments
 
 PAGES = [page for page in read_pages(ROOT) if page.runs]
@@ -73,6 +80,22 @@ def test_every_exercise_of_the_book_is_there():
     }  # fmt: skip
 
 
+def test_every_model_of_the_book_is_there():
+    counts = {page.number: len(page.entries) for page in PAGES if page.kind is MODELS}
+    assert counts == {
+        4: 7, 5: 12, 6: 12, 7: 7, 8: 6, 9: 5, 11: 14, 12: 7, 13: 9, 14: 12, 15: 9, 16: 4,
+    }  # fmt: skip
+
+
+def test_every_problem_of_the_course_leads_to_an_answer():
+    index = problems(ROOT)
+    assert len({(one.year, one.week, one.number) for one in index}) == 196
+    answered = {entry.label for page in PAGES for entry in page.entries}
+    assert [one for one in index if not one.labels or set(one.labels) - answered] == []
+    course = {entry.label for page in PAGES if page.kind is COURSE for entry in page.entries}
+    assert len(course) == 65 and course <= {label for one in index for label in one.labels}
+
+
 def global_names(code):
     """Give the global names that some code binds, and those that it reads."""
     scopes = [symtable.symtable(code, "code", "exec")]
@@ -109,6 +132,15 @@ def test_every_quoted_result_comes_from_code_that_the_reader_sees(page):
     assert list(quoted_from_removed_cells(page)) == []
 
 
+@every_page
+def test_an_entrys_code_can_be_copied_after_the_opening_and_what_it_continues_from(page):
+    for entry in page.entries:
+        cells = visible([page.opening, *entry.lineage])
+        code = "\n".join(ast.unparse(syntax_tree(cell)) for cell in cells)
+        bound, read = global_names(code)
+        assert read - bound - loop_names(code) - {*dir(builtins), "display"} == set(), entry.label
+
+
 def test_a_result_from_a_removed_cell_would_be_found(tmp_path):
     text = (
         "# 7\n\n## 7H1. Words\n\n```{solution}\n```\n\n"
@@ -138,7 +170,7 @@ def test_a_second_signature_would_be_found(tmp_path):
 
 @every_page
 def test_every_medium_and_hard_exercise_has_a_hint(page):
-    harder = [entry for entry in page.entries if re.fullmatch(r"\d+[MH]\d+", entry.label)]
+    harder = [entry for entry in page.entries if re.fullmatch(r"\d+[MH]\d+|W\d+[A-Z]", entry.label)]
     assert [entry.label for entry in harder if "Hint" not in dict(entry.hints)] == []
 
 

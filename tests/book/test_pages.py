@@ -13,6 +13,7 @@ from rethinking_solutions.book.export.notebooks import markdown
 from rethinking_solutions.book.pages import blocks
 from rethinking_solutions.book.pages.contents import read_entries, read_pages
 from rethinking_solutions.book.pages.entries import anchor
+from rethinking_solutions.book.pages.mentions import linked
 from rethinking_solutions.book.pages.reading import PageError
 
 SAMPLE = ROOT / "tests" / "book" / "sample"
@@ -169,3 +170,21 @@ def test_two_pages_cannot_share_a_key(tmp_path):
 
 def test_addresses_have_hyphens_for_dots_and_underscores():
     assert list(map(anchor, ["7H1", "m5.3_A", "W3A"])) == ["7h1", "m5-3-a", "w3a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Refit m8.3.", "Refit @."),
+        ("**m8.3's** slope (m8.3)", "**@'s** slope (@)"),
+        ("| m8.3 |\n|---|\n| m8.3 |", "| @ |\n|---|\n| @ |"),
+        ("```{differs} book\nNot m8.3\n```", "```{differs} book\nNot @\n```"),
+        ("m8.30, m8.3b and am8.3", None),
+        ("`m8.3` and $m8.3$", None),
+        ("## 8H1. On m8.3", None),
+        ("[see m8.3](https://example.org/m8.3) and {ref}`m8.3 <m8-3>`", None),
+        ("```python\nfit(m8.3)\n```", None),
+    ],
+)
+def test_a_models_name_is_linked_in_running_text_alone(text, expected):
+    assert linked(text, {"m8-3"}) == (expected or text).replace("@", "{ref}`m8.3 <m8-3>`")

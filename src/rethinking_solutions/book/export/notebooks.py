@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from ..edition import Edition
 from ..pages.blocks import Block
 from ..pages.entries import DIFFERENCES, Entry, Page, Part, is_removed
+from ..pages.mentions import linked
 from ..running.run import Run
 
 ROLE = re.compile(r"\{(?:ref|doc)\}`([^`<]+?)(?: <([^`>]+)>)?`")
@@ -29,14 +30,9 @@ def write_notebooks(run: Run, edition: Edition, folder: Path) -> None:
 
 
 def notebook(run: Run, page: Page, version: str, edition: Edition) -> NotebookNode:
-    addresses = {
-        entry.anchor: edition.address(f"{other.url}#{entry.anchor}")
-        for other in run.pages
-        for entry in other.entries
-    }
-
-    def linked(role: re.Match[str]) -> str:
-        address = addresses.get(role[2] or role[1])
+    def resolved(role: re.Match[str]) -> str:
+        path = run.addresses.get(role[2] or role[1])
+        address = path and edition.address(path)
         return f"[{role[1]}]({address})" if address else role[1]
 
     cells = [*_preamble(page, version, edition), *_worked(run, page.opening)]
@@ -46,7 +42,7 @@ def notebook(run: Run, page: Page, version: str, edition: Edition) -> NotebookNo
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
         if cell.cell_type == "markdown":
-            cell.source = ROLE.sub(linked, cell.source)
+            cell.source = ROLE.sub(resolved, linked(cell.source, run.addresses))
     return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})  # type: ignore[no-any-return]
 
 

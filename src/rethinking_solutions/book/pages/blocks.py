@@ -151,16 +151,22 @@ def _live(text: str) -> dict[int, bool]:
     """Number the apparent roles, and say of each real one whether it is in maths."""
     numbers = itertools.count()
     numbered, count = EVAL.subn(lambda _: f"{{eval}}`{next(numbers)}`", text)
-    return dict(_roles(_PARSER.parse(numbered))) if count else {}
+    return dict(_roles(numbered)) if count else {}
 
 
-def _roles(tokens: list[Token]) -> Iterator[tuple[int, bool]]:
-    for token in tokens:
-        name, argument = _directive(token)
+def _roles(text: str) -> Iterator[tuple[int, bool]]:
+    for token in prose_tokens(text):
         if token.type == "myst_role" and token.meta["name"] == "eval":
             yield from [(int(token.content), False)] if token.content.isdecimal() else []
-        elif token.type.startswith("math") or name == "math":
+        elif token.type.startswith("math") or _directive(token)[0] == "math":
             yield from ((int(number), True) for number in EVAL.findall(token.content))
-        elif name and name not in VERBATIM:
-            yield from _roles(_PARSER.parse(f"{argument}\n\n{token.content}"))
-        yield from _roles(token.children or [])
+
+
+def prose_tokens(text: str) -> Iterator[Token]:
+    """Give the tokens of some text in order, with those of its lines and directives among them."""
+    for token in _PARSER.parse(text):
+        yield token
+        yield from token.children or []
+        name, argument = _directive(token)
+        if name and name not in VERBATIM:
+            yield from prose_tokens(f"{argument}\n\n{token.content}")

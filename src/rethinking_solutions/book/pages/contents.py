@@ -48,6 +48,11 @@ def entry_headings(place: Place) -> dict[str, str]:
     return {anchor(one["label"]): one[0] for one in found if one}
 
 
+def addresses(book: Path) -> dict[str, str]:
+    """Give the address of every entry within the site, by anchor."""
+    return {one: f"{place.url}#{one}" for place in contents(book) for one in entry_headings(place)}
+
+
 def read_pages(book: Path, chosen: str = "") -> list[Page]:
     """Read the pages that words such as "7 models-08 course" name, or else all of them."""
     places, words = contents(book), chosen.replace(",", " ").split()

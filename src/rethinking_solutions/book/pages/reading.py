@@ -6,6 +6,7 @@ import yaml
 
 from .blocks import Block, LineError, expressions, read_blocks
 from .entries import DIFFERENCES, HEADING, LABEL, Entry, Kind, Page, Part, Place, link
+from .homework import problems, when_set
 
 TAGS = (
     "hide-input", "hide-output", "hide-cell", "remove-input", "remove-output", "remove-cell",
@@ -45,8 +46,11 @@ def _page(place: Place, blocks: list[Block]) -> Page:
         if opening.tables:
             line = next(cell.line for cell in opening.cells if Part("", 1, [cell]).tables)
             raise LineError(line, "Load data in the entries that use it, not in the opening.")
+        index = problems(place.book)
         for group in groups[1:]:
             entry = _entry(group, place.kind, place.number, entries)
+            if text := when_set(entry.label, index):
+                entry.task.insert(0, Block("lead", entry.line, text, text))
             entries[entry.label] = entry
     page = Page(place.book, place.docname, title.body, metadata, opening, list(entries.values()))
     for part in page.parts:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import yaml
@@ -10,7 +11,7 @@ import yaml
 from ... import datasets
 from ...answers import key
 from ..pages.blocks import filled
-from ..pages.contents import is_called
+from ..pages.contents import addresses, is_called
 from ..pages.entries import Entry, Page, Part
 from .jobs import Result, jobs_of
 from .pool import run_jobs
@@ -27,6 +28,11 @@ class Run:
     @property
     def entries(self) -> list[Entry]:
         return [entry for page in self.pages for entry in page.entries]
+
+    @cached_property
+    def addresses(self) -> dict[str, str]:
+        """The addresses of the whole book's entries, whichever pages ran."""
+        return addresses(self.book)
 
     @property
     def key_folder(self) -> Path:

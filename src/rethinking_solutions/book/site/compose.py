@@ -1,7 +1,7 @@
 """The notebook that myst-nb reads for a page: numbers filled in, outputs, folds and controls."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from html import escape
 
 from nbformat import NotebookNode
@@ -12,7 +12,8 @@ from ...answers import boxes
 from ..edition import Edition
 from ..pages.blocks import NOT_COMPUTED, Block, read_headings
 from ..pages.contents import entry_headings
-from ..pages.entries import Entry, Page, Part, Place, is_removed
+from ..pages.entries import MODELS, Entry, Page, Part, Place, is_removed, link
+from ..pages.mentions import linked, mentioned
 from ..running.run import Run
 from . import figures, lists
 
@@ -22,11 +23,11 @@ Piece = tuple[int, str | NotebookNode]
 
 
 def page_source(run: Run, page: Page, edition: Edition) -> str:
-    pieces = list(_shown(run, page, page.opening, page.opening.blocks))
+    pieces = _linked(_shown(run, page, page.opening, page.opening.blocks), run.addresses.keys())
     if page.kind:
         pieces.append((1, _controls(page, edition) + _cite_box(page, edition)))
     for entry in page.entries:
-        pieces += _entry(run, page, entry)
+        pieces += _linked(_entry(run, page, entry), run.addresses.keys() - {entry.anchor})
     if page.runs:
         versions = settings.library_versions()
         libraries = ", ".join(f"{name} {versions[name]}" for name in CREDITED_LIBRARIES)
@@ -58,8 +59,16 @@ def _notebook(pieces: list[Piece], metadata: dict[str, object]) -> str:
     return json.dumps(notebook, default=str)
 
 
+def _linked(pieces: Iterable[Piece], anchors: Container[str]) -> list[Piece]:
+    return [(line, linked(one, anchors) if isinstance(one, str) else one) for line, one in pieces]
+
+
 def _html(markup: str) -> str:
     return f"````{{raw}} html\n{markup}\n````\n"
+
+
+def _lead(text: str) -> str:
+    return f":::{{container}} rs-lead\n{text}\n:::"
 
 
 def _fold(line: int, attributes: str, summary: str, inside: Iterable[Piece]) -> Iterator[Piece]:
@@ -89,6 +98,9 @@ def _entry(run: Run, page: Page, entry: Entry) -> Iterator[Piece]:
         yield from _fold(entry.line, attributes, "Solution", solution)
     else:
         yield from solution
+        tasks = (one for other in run.pages if other.kind is not MODELS for one in other.entries)
+        if users := [link(one.label) for one in tasks if entry.label in mentioned(one)]:
+            yield entry.line, _lead(f"Used in {', '.join(users)}.")
 
 
 def _shown(run: Run, page: Page, part: Part, blocks: list[Block]) -> Iterator[Piece]:
@@ -112,7 +124,7 @@ def _shown(run: Run, page: Page, part: Part, blocks: list[Block]) -> Iterator[Pi
             case "generated":
                 yield block.line, lists.generated(run, page, block)
             case "lead":
-                yield block.line, f":::{{container}} rs-lead\n{block.body}\n:::"
+                yield block.line, _lead(block.body)
             case "heading" if isinstance(part, Entry):
                 # Inside a directive a heading starts no section, which would end the fold.
                 text = f"{'#' * max(3, int(block.argument[1]))} {run.filled(part, block.body)}"

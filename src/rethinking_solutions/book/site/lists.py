@@ -3,17 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 
 from ... import datasets
 from ...answers import boxes
 from ..pages.blocks import Block
 from ..pages.entries import DIFFERENCES, EXERCISES, Page, link
+from ..pages.homework import problems
 from ..pages.reading import PageError
 from ..running.run import Run
 
 
 def generated(run: Run, page: Page, marker: Block) -> str:
-    lists = {"topics": _topics, "data": _data, "differences": _differences, "key": _key}
+    lists = {
+        "topics": _topics,
+        "data": _data,
+        "differences": _differences,
+        "key": _key,
+        "homework": _homework,
+    }
     if marker.argument not in lists:
         raise PageError(f"{page.at(marker.line)}: {{generated}} takes one of: {', '.join(lists)}.")
     return "\n".join(lists[marker.argument](run))
@@ -65,6 +73,17 @@ def _differences(run: Run) -> Iterator[str]:
         if found[source]:
             yield f"\n## {heading}\n"
             yield from found[source]
+
+
+def _homework(run: Run) -> Iterator[str]:
+    titles = {entry.label: entry.title for entry in run.entries}
+    for year, of_year in groupby(problems(run.book), lambda problem: problem.year):
+        yield f"\n(homework-{year})=\n## {year}\n"
+        for sheet, of_sheet in groupby(of_year, lambda problem: problem.sheet):
+            yield f"\n**{sheet[0].upper()}{sheet[1:]}**\n"
+            for problem in of_sheet:
+                answers = [f"{link(one)} {titles.get(one, '')}".strip() for one in problem.labels]
+                yield f"- Problem {problem.number}: {'; '.join(answers)}"
 
 
 def _key(run: Run) -> Iterator[str]:
