@@ -4,6 +4,9 @@ parts:
   - caption: Solutions
     chapters:
       - glob: chapters/[0-9]*
+  - caption: The book's models
+    chapters:
+      - glob: chapters/models-*
   - caption: Appendices
     chapters:
       - file: chapters/by-topic
