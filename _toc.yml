@@ -7,6 +7,9 @@ parts:
   - caption: The book's models
     chapters:
       - glob: chapters/models-*
+  - caption: Course homework
+    chapters:
+      - glob: chapters/course-[0-9]
   - caption: Appendices
     chapters:
       - file: chapters/by-topic
