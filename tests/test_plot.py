@@ -69,3 +69,7 @@ def test_marks_refuse_the_wrong_shape(marks, shapes):
         for shape in shapes:
             with pytest.raises(ValueError, match=r"shape.*rs\.link"):
                 getattr(rs.plot, mark)(rs.plot.figure(), [1, 2, 3], np.ones(shape))
+
+
+def test_a_range_serves_as_positions():
+    assert list(rs.plot.points(rs.plot.figure(), range(3), [4, 5, 6]).data[0].x) == [0, 1, 2]

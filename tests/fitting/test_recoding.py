@@ -76,6 +76,10 @@ def test_group_codes_are_not_taken_for_a_slope(codes):
     assert rs.draws(rs.quap(regression("y ~ 0 + I(district)", data)), "I(district)").ndim == 1
 
 
+def test_an_indicator_may_switch_a_slope_on():
+    assert len(rs.precis(rs.quap(regression("y ~ 0 + x + x:yes")))) == 3
+
+
 def test_indicators_that_cover_every_row_are_not_codes():
     data = table().assign(no=lambda rows: 1 - rows["yes"])
     assert len(rs.precis(rs.quap(regression("y ~ 0 + yes + no + hits", data)))) == 4

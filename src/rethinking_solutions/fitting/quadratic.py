@@ -18,6 +18,10 @@ from .engine.compiling import lean_compilation
 from .engine.density import Density, Floats
 from .engine.peak import STEP, find_peak
 from .progress import progress
+from .variables import observed_values
+
+# Parameters times observations.
+WORK_WORTH_COMPILING = 500_000
 
 
 def quap(
@@ -44,7 +48,11 @@ def quap(
         if draws <= 2 * origin.size:
             raise ValueError(f"quap needs more than {2 * origin.size} draws for this model.")
         has_loop = any(isinstance(node.op, Scan) for node in toposort([density.total]))
-        with_gradient = density.with_gradient(compile_it=has_loop)
+        observations = sum(
+            observed_values(density.model, x).size for x in density.model.observed_RVs
+        )
+        is_large = origin.size * observations > WORK_WORTH_COMPILING
+        with_gradient = density.with_gradient(compile_it=has_loop or is_large)
 
         def evaluate(point: Floats) -> tuple[float, Floats]:
             advance()

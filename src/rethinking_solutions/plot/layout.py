@@ -24,7 +24,7 @@ THEME = {
         "colorscale": {"sequential": [[0, "rgba(47,128,212,0.04)"], [1, BLUE]]},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"family": "system-ui, sans-serif", "size": 13},
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": GREY},
         "margin": {"l": 50, "r": 15, "t": 30, "b": 45},
         "legend": {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
         "hovermode": "closest",

@@ -15,7 +15,8 @@ def _add(fig: go.Figure, name: str | None, panel: int, **trace: Any) -> go.Figur
     is_new = name is not None and all(old.name != name for old in fig.data)
     defaults = {"type": "scatter", "name": name or "", "legendgroup": name, "showlegend": is_new}
     axes = {f"{axis}axis": axis_name(axis, panel) for axis in "xy"}
-    return fig.add_trace(defaults | axes | trace)
+    listed = {key: list(value) for key, value in trace.items() if isinstance(value, range)}
+    return fig.add_trace(defaults | axes | trace | listed)
 
 
 def _check_paired(x: ArrayLike, y: ArrayLike) -> None:

@@ -27,7 +27,7 @@ def check_predictors(model: bmb.Model) -> None:
             for term in parameter.common_terms.values():
                 for component in term.term.components:
                     if component.kind == "numeric" and component.name in table:
-                        _check_codes(table[component.name])
+                        _check_codes(table[component.name], term.kind == "interaction")
 
 
 def _check_levels(column: str, levels: "pd.Index[Any]") -> None:
@@ -63,8 +63,10 @@ def _has_baseline(parameter: Any) -> bool:
     return bool(np.allclose(design @ np.linalg.lstsq(design, np.ones(len(design)))[0], 1))
 
 
-def _check_codes(column: "pd.Series[Any]") -> None:
+def _check_codes(column: "pd.Series[Any]", in_interaction: bool) -> None:
     values = np.unique(column.to_numpy(float))
+    if in_interaction and list(values) == [0, 1]:  # An indicator, which switches a slope on.
+        return
     counts_up = values[0] in (0, 1) and (np.diff(values) == 1).all()
     if (values % 1 == 0).all() and values[0] >= 0 and (counts_up or 2 * len(values) <= len(column)):
         raise ValueError(

@@ -17,8 +17,12 @@ SEARCHES = 8
 def find_peak(evaluate: ValueAndGradient, point: Floats) -> tuple[Floats, Floats] | None:
     """Give the mode, and axes along which the Gaussian there is standard, if the peak is round."""
     axes = _scaled_axes(evaluate, point)
+    heights = [-np.inf, -np.inf]
     for _ in range(SEARCHES):
         point = _climb(evaluate, point, axes)
+        heights.append(evaluate(point)[0])
+        if heights[-1] - heights[-3] < 1e-4:
+            break
         axes = _scaled_axes(evaluate, point)
         try:
             for _ in range(2):
