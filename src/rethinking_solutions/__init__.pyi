@@ -1,5 +1,6 @@
 from . import plot as plot
 from .answers.checking import check as check
+from .answers.marking import mark as mark
 from .answers.recording import record as record
 from .answers.stand_ins import reweight as reweight
 from .dags import Dag as Dag

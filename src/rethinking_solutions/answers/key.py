@@ -4,6 +4,7 @@ import json
 import math
 import statistics
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from . import Answer, boxes
@@ -41,7 +42,12 @@ def find(folder: Path, label: str) -> dict[str, Answer]:
 
 
 def _load(path: Path) -> Key:
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    return _parsed(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> Key:
+    return json.loads(text)  # type: ignore[no-any-return]
 
 
 def write(folder: Path, page: str, runs: Sequence[Sequence[Answer]]) -> list[str]:
