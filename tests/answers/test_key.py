@@ -55,6 +55,27 @@ def test_the_key_agrees_with_its_second_source(label):
     assert disagreements(label, known) == []
 
 
+REFITS = [
+    ("5H1", "b_m", "m5.3", "b_marriage"),
+    ("7H4", "b_age_with_marriage", "m6.9", "b_age"),
+    ("8H3", "b_africa_normal", "m8.3", "b_africa"),
+    ("9M1", "sigma_exponential", "m9.1", "sigma"),
+    ("9H2", "waic_marriage", "m5.2", "psis"),
+    ("11M7", "actor2_mean", "m11.4", "a_actor2"),
+    ("11M8", "slope_low_all", "m11.10", "slope_low"),
+    ("11H1", "waic_m11_4", "m11.4", "psis"),
+    ("14M2", "rho_correlated", "m14.1", "rho"),
+    ("15M3", "sigma_original", "m15.1", "sigma"),
+    ("16M1", "sigma_cubed", "m16.1", "sigma"),
+]
+
+
+@pytest.mark.parametrize(("exercise", "name", "model", "its_name"), REFITS)
+def test_an_exercise_that_refits_a_model_agrees_with_it(exercise, name, model, its_name):
+    value = key.find(settings.BUNDLED / "key", model)[its_name]["value"]
+    assert rs.check(exercise, **{name: value})
+
+
 def test_a_wrong_key_would_disagree_with_the_reference():
     assert disagreements("7E3", {"entropy": {"value": 1.38}}) == ["entropy"]
 
