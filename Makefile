@@ -7,9 +7,10 @@ LOCK := $(UV) pip compile --quiet --universal --all-extras --python-version 3.12
 	--no-annotate pyproject.toml --output-file requirements.lock
 
 # Settings reach the commands through the environment, so that the shell never reads them as code.
-export CHAPTERS FOLDER ONLY SHIFTS
+export CHAPTERS CHECKS FOLDER HINTS ONLY PORT SHIFTS TASKS_ONLY
 
-.PHONY: book data test test-site lint serve pdf preview key verify bench clear-cache lock upgrade
+.PHONY: book data test test-site lint serve lab pdf sheet preview key verify bench clear-cache \
+	lock upgrade
 
 book: $(READY)
 	RETHINKING_CHAPTERS="$$CHAPTERS" $(BIN)/jupyter-book build .
@@ -29,10 +30,18 @@ lint: $(READY)
 	$(BIN)/mypy
 
 serve: $(READY)
-	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html 8000
+	$(BOOK) serve --port "$${PORT:-8000}"
 
-pdf: book
-	$(BOOK) pdf $(if $(TASKS_ONLY),--tasks-only)
+lab: $(READY)
+	$(BOOK) lab
+
+# Built apart, so that printing some chapters leaves the site whole.
+pdf: $(READY)
+	RETHINKING_CHAPTERS="$$CHAPTERS" $(BIN)/jupyter-book build . --path-output _build/print
+	$(BOOK) pdf $$CHAPTERS --site _build/print/_build/html --tasks-only "$${TASKS_ONLY:-0}"
+
+sheet: $(READY)
+	$(BOOK) sheet $$ONLY --hints "$${HINTS:-1}" --checks "$${CHECKS:-1}"
 
 preview: $(READY)
 	$(BOOK) preview $$ONLY

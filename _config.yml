@@ -2,7 +2,7 @@ title: Rethinking Solutions
 author: The Rethinking Solutions contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.*, _build, CHANGELOG.md, README.md, benchmarks, data, docs, src, tests, venv]
+exclude_patterns: [.*, _build, CHANGELOG.md, README.md, benchmarks, data, docs, my-notebooks, src, tests, venv]
 bibtex_bibfiles: [chapters/references.bib]
 
 execute:
@@ -24,8 +24,7 @@ sphinx:
     default_role: code
     html_context: {default_mode: auto}
     html_use_index: false
-    html_show_search_summary: false
-    html_theme_options: {navbar_persistent: [], use_download_button: false, home_page_in_toc: true}
+    html_theme_options: {navbar_persistent: [], use_download_button: false, use_fullscreen_button: false, home_page_in_toc: true}
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rethinking_solutions.book.export.pdf import chromium
+from rethinking_solutions.book.export.browser import chromium
 
 from .browsing import fetched, seconds_until
 from .processes import ROOT, Timing, jupyter_book, module, timed

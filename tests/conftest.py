@@ -1,7 +1,7 @@
 import hypothesis
 import pytest
 
-from rethinking_solutions.book.export import pdf
+from rethinking_solutions.book.export import browser as browsers
 
 hypothesis.settings.register_profile("book", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("book")
@@ -26,7 +26,7 @@ def empty_cache(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not pdf.find_chromium():
-        pytest.skip(pdf.NO_BROWSER)
-    with pdf.chromium() as running:
+    if not browsers.find_chromium():
+        pytest.skip(browsers.NO_BROWSER)
+    with browsers.chromium() as running:
         yield running

@@ -4,13 +4,11 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from pypdf import PdfReader
 from support.books import CHAPTER, ROOT
 from support.web import MARKS, PHONE, serious_violations, tab
 
 from rethinking_solutions.answers import boxes
 from rethinking_solutions.answers.verdicts import judge
-from rethinking_solutions.book.export.pdf import make_pdf
 
 
 def test_checking_an_answer_by_keyboard_reveals_nothing(page):
@@ -69,16 +67,6 @@ def test_a_copied_link_opens_its_solution_with_figures_that_fit(page, home):
     assert figure.evaluate(shown) == [False, False, True, True, False, False]
 
 
-@pytest.mark.parametrize("query", ["7H1", "Laffer"])
-def test_search_leads_to_the_task(page, home, query):
-    page.goto(f"{home}search.html?q={query}")
-    first = page.locator("#search-results li a").first
-    expect(first).to_contain_text("7H1. The Laffer curve")
-    first.click()
-    expect(page.get_by_text("Draw a curve.")).to_be_in_viewport()
-    expect(page.get_by_text("The draws have mean")).to_be_hidden()
-
-
 def test_contents_and_lists_lead_to_the_task_even_if_its_solution_was_left_open(page, home):
     solution = page.get_by_text("The draws have mean")
     for _ in range(2):
@@ -132,10 +120,32 @@ def test_folds_work_without_javascript(browser, home):
         expect(page.locator(".rs-check").first).to_be_hidden()
 
 
-@pytest.mark.parametrize("solutions", [True, False])
-def test_the_pdf_has_the_tasks_and_perhaps_the_solutions(browser, sample, tmp_path, solutions):
-    make_pdf(browser, sample.site, tmp_path / "book.pdf", solutions)
-    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "book.pdf").pages)
-    assert "Draw a curve" in text and "Check my answer" not in text
-    for part_of_a_solution in ("0.611", "shifted", "The book would say"):
-        assert (part_of_a_solution in text) == solutions
+def test_a_failed_fetch_of_plotly_says_so_and_can_be_retried(browser, home):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.add_init_script("delete Element.prototype.checkVisibility")  # As in Safari 16.
+        page.route("**/plotly.min.js", lambda route: route.abort())
+        page.goto(f"{home}{CHAPTER}#7h1-solution")
+        figure = page.locator(".rs-figure").first
+        figure.scroll_into_view_if_needed()
+        expect(figure).to_contain_text("could not be loaded")
+        page.unroute("**/plotly.min.js")
+        figure.get_by_role("button", name="Try again").click()
+        expect(figure.locator(MARKS)).to_have_count(2)
+
+
+def test_printing_by_keyboard_waits_for_the_figures(page):
+    page.evaluate("() => { window.print = () => (window.drawn = drawings.size) }")
+    page.get_by_role("button", name="Open all solutions").click()
+    page.keyboard.press("Control+p")
+    assert page.wait_for_function("window.drawn").json_value() == page.locator(".rs-figure").count()
+
+
+def test_a_notebook_downloads_from_disk_too(browser, sample):
+    with tab(browser, "file:") as page:
+        page.goto((sample.site / CHAPTER).as_uri())
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Worked notebook").click()
+        assert download.value.suggested_filename == "07-sample-worked.ipynb"
+        saved = download.value.path().read_text("utf-8")
+        assert saved == sample.read("notebooks/07-sample-worked.ipynb")

@@ -259,7 +259,11 @@ def test_a_published_book_can_be_cited_and_opened_in_colab(book):
     assert 'name="description" content="A chapter that is quick to run."' in page
     assert "github/owner/name/blob/notebooks/07-sample-blank.ipynb" in page
     notebook = nbformat.reads(book.read("notebooks/07-sample-worked.ipynb"), 4)
-    assert "git+https://github.com/owner/name" in notebook.cells[0].source
+    install = notebook.cells[0].source
+    assert install.startswith('%pip install "git+https://github.com/owner/name')
+    assert f"pymc=={distribution('pymc').version}" in install and "--quiet" not in install
+    assert "github.com/owner/name/issues/new?title=A+mistake+in+7." in page
+    assert 'name="citation_author" content="The Rethinking Solutions contributors,"' in page
     assert f"[7H1]({address}#7h1)" in str(notebook)
     sitemap = book.read("sitemap.xml")
     assert ran(book.build(**PUBLISHED)) == []

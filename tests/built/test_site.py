@@ -2,6 +2,10 @@
 
 import json
 import re
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -10,6 +14,7 @@ from pybtex.database import parse_string
 from support.books import ROOT
 from support.web import MARKS, PHONE, WIDE, serious_violations, serving, tab
 
+from rethinking_solutions.book.edition import Edition
 from rethinking_solutions.book.pages.contents import read_pages
 from rethinking_solutions.book.running.kernels import ENVIRONMENT
 
@@ -53,12 +58,26 @@ def prose_of(page):
     return " ".join(page.locator("article p").all_inner_texts())
 
 
-def test_search_finds_exercises(browser, home):
+@pytest.mark.parametrize(
+    ("query", "among_the_first"),
+    [
+        ("laffer curve", ["#7h1", "#7h2"]),
+        ("exercise 7h1", ["#7h1"]),
+        ("m8.5", ["#m8-5"]),
+        ("measurement error", ["#15h1"]),
+        ("foxes", ["#6h3", "#6h4", "#6h5", "#7h5"]),
+        ("2023 week 3", ["#w3a"]),
+        ("precis", ["from-r-to-python.html"]),
+    ],
+)
+def test_search_finds_entries(browser, home, query, among_the_first):
     with tab(browser, home) as page:
-        for query in ("7H1", "Laffer"):
-            page.goto(f"{home}search.html?q={query}")
-            page.get_by_text("Search finished").wait_for()
-            assert page.locator("#search-results li a").first.get_attribute("href").endswith("#7h1")
+        page.goto(f"{home}search.html?q={query}")
+        found = page.locator("#search-results a").evaluate_all("all => all.map(one => one.href)")
+        for end in among_the_first:
+            assert any(address.endswith(end) for address in found[: 3 * len(among_the_first)]), (
+                found
+            )
 
 
 def test_every_exercise_is_listed_and_no_local_path_leaks():
@@ -79,3 +98,14 @@ def test_a_notebook_is_clean_and_runs_outside_the_checkout(name, tmp_path, monke
     NotebookClient(notebook, timeout=1800, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = str([cell.get("outputs") for cell in notebook.cells])
     assert ("Not answered yet" in outputs) == name.endswith("-blank.ipynb")
+
+
+def test_the_install_command_works_from_a_git_address(tmp_path):
+    uv, edition = ROOT / ".tools" / "bin" / "uv", replace(Edition.of(ROOT), repository="owner/name")
+    command = shlex.split(edition.install_command.replace(edition.source, ROOT.as_uri()))
+    subprocess.run([uv, "venv", "--python", sys.executable], cwd=tmp_path, check=True)
+    python = tmp_path / ".venv" / "bin" / "python"
+    subprocess.run([uv, *command, "--python", python], cwd=tmp_path, check=True)
+    script = "import rethinking_solutions as rs; print(rs.__file__, rs.check('7E2', entropy=0.61))"
+    printed = subprocess.check_output([python, "-c", script], cwd=tmp_path, text=True)
+    assert printed.startswith(str(tmp_path)) and "agrees" in printed

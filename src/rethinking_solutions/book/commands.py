@@ -1,14 +1,23 @@
 """What `python -m rethinking_solutions.book` can do, besides building the site."""
 
+import re
 import shutil
+import subprocess
+import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+import nbformat
 
 from .. import datasets, settings
 from ..answers import key
 from ..fitting.engine import store
+from .edition import Edition
+from .export import notebooks
 from .export.notebooks import markdown
-from .pages.contents import read_entries, read_pages
-from .pages.entries import Entry, Part, is_removed
+from .pages.contents import contents, read_entries, read_pages
+from .pages.entries import Entry, Part, anchor, is_removed
 from .running.jobs import PLOTLY_MIME
 from .running.kernels import Outputs
 from .running.pool import outputs_folder
@@ -88,10 +97,10 @@ def verify(book: Path, chosen: str, shifts: list[int]) -> None:
     say(f"Diagnostics, claims and the key all hold under seed shifts {shifts}.")
 
 
-def data(folder: Path | None) -> None:
+def data(book: Path, folder: Path | None) -> None:
     """Fetch every table into one folder: by default the cache, where rs.load looks by itself."""
     cache = datasets.cached_path(next(iter(datasets.catalogue().values()))).parent
-    folder = (folder or cache).expanduser().resolve()
+    folder = (book / (folder or cache).expanduser()).resolve()
     datasets.gather(folder)
     say(f"Every table is in {folder}")
     if folder in (cache.resolve(), settings.data_folder()):
@@ -100,14 +109,69 @@ def data(folder: Path | None) -> None:
         say("Name that folder, or a copy of it, in the environment variable RETHINKING_DATA.")
 
 
-def pdf(book: Path, tasks_only: bool) -> None:
-    """Print the built site as one PDF."""
-    from .export.pdf import chromium, make_pdf
+def pdf(book: Path, chosen: str, site: Path | None, tasks_only: bool) -> None:
+    """Print the built site, or some of its pages, as one PDF."""
+    from .export.browser import chromium
+    from .export.pdf import make_pdf
 
-    target = book / "_build" / f"rethinking-{'tasks' if tasks_only else 'solutions'}.pdf"
+    # The front page is a map of links, which the contents replace.
+    pages = [page for page in read_pages(book, chosen) if page.docname != contents(book)[0].docname]
+    pages = [page for page in pages if not tasks_only or (page.kind and page.kind.has_task)]
+    if not pages:
+        raise ValueError(f"{chosen!r} has no {'tasks' if tasks_only else 'pages'} to print.")
+    name = "-".join(["tasks" if tasks_only else "solutions", *re.findall(r"\w+", chosen)])
+    target = book / "_build" / f"rethinking-{name}.pdf"
     with chromium() as browser:
-        make_pdf(browser, book / "_build" / "html", target, solutions=not tasks_only)
+        make_pdf(browser, site or book / "_build" / "html", pages, target, not tasks_only)
     say(f"Wrote {target}")
+
+
+def sheet(book: Path, targets: list[str], hints: bool, checks: bool) -> None:
+    """Make a sheet of chosen tasks, as a blank notebook and a PDF."""
+    from .export.browser import chromium
+    from .export.sheets import print_sheet
+
+    words = " ".join(targets).replace(",", " ").split()
+    pages, labels = read_entries(book, words)
+    chosen = [(page, one) for page in pages for one in page.entries if one.label in labels]
+    if not chosen or any(not (page.kind and page.kind.has_task) for page, _ in chosen):
+        raise ValueError('A sheet takes exercises and course problems, as in "4H1 5H2 W3A".')
+    order = list(map(anchor, words))
+    chosen.sort(key=lambda pair: order.index(pair[1].anchor) if pair[1].anchor in order else 0)
+    run, folder = Run(book, pages, {}, {}), book / "_build"
+    folder.mkdir(exist_ok=True)
+    notebook = notebooks.sheet(run, chosen, Edition.of(book), hints, checks)
+    nbformat.write(notebook, folder / "sheet.ipynb")
+    say(f"Wrote {folder / 'sheet.ipynb'}")
+    with chromium() as browser:
+        print_sheet(browser, run, chosen, folder / "sheet.pdf", hints, checks)
+    say(f"Wrote {folder / 'sheet.pdf'}")
+
+
+def lab(book: Path, options: list[str]) -> None:
+    """Open copies of the built notebooks in JupyterLab. A copy that exists is left as it is."""
+    folder, built = book / "my-notebooks", [*book.glob("_build/html/notebooks/*.ipynb")]
+    if not built and not folder.exists():
+        raise OSError("There are no notebooks yet. Run `make book`, or `make book CHAPTERS=2`.")
+    folder.mkdir(exist_ok=True)
+    for path in built:
+        if not (folder / path.name).exists():
+            shutil.copy(path, folder)
+    sys.exit(subprocess.call([sys.executable, "-m", "jupyterlab", *options], cwd=folder))
+
+
+def serve(book: Path, port: int) -> None:
+    """Serve the built site to this machine alone."""
+    if not (site := book / "_build" / "html").exists():
+        raise OSError("There is no site yet. Run `make book`.")
+    handler = partial(SimpleHTTPRequestHandler, directory=str(site))
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+    except (OSError, OverflowError) as error:
+        raise OSError(f"Cannot use port {port} ({error}). Try `make serve PORT=8001`.") from None
+    with server:
+        say(f"The book is at http://127.0.0.1:{server.server_port}/")
+        server.serve_forever()
 
 
 def clear_cache(book: Path) -> None:

@@ -8,7 +8,9 @@ import subprocess
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlencode
 
+from .. import settings
 from .pages.entries import EXERCISES, Page
 
 TITLE = "Rethinking Solutions"
@@ -50,10 +52,21 @@ class Edition:
         return f"https://colab.research.google.com/github/{place}" if self.repository else None
 
     @property
-    def requirement(self) -> str | None:
-        """What pip needs to install this very edition."""
+    def source(self) -> str | None:
+        return f"https://github.com/{self.repository}" if self.repository else None
+
+    def report_address(self, subject: str) -> str | None:
+        body = f"Entry:\n\nWhat is wrong:\n\n{self.label}."
+        query = urlencode({"title": f"A mistake in {subject}", "body": body})
+        return self.source and f"{self.source}/issues/new?{query}"
+
+    @property
+    def install_command(self) -> str:
+        """How pip installs this very edition, with the libraries that computed it."""
         revision = f"@{self.commit.removesuffix('-dirty')}" if self.commit else ""
-        return f"git+https://github.com/{self.repository}{revision}" if self.repository else None
+        package = f'"git+{self.source}{revision}"' if self.source else "path/to/the/books/source"
+        pins = [f"{name}=={tested}" for name, tested in settings.library_versions().items()]
+        return " ".join(["pip install", package, *pins])
 
     def reference(self, page: Page) -> str:
         title = f"Chapter {page.title}" if page.kind is EXERCISES else page.title
@@ -79,7 +92,8 @@ class Edition:
         """Give the Highwire tags that Zotero and Google Scholar read."""
         return {
             "citation_title": page.title,
-            "citation_author": AUTHOR,
+            # With a comma, Zotero keeps the name whole instead of looking for a surname.
+            "citation_author": f"{AUTHOR},",
             "citation_inbook_title": TITLE,
             "citation_publication_date": f"{self.date:%Y/%m/%d}",
             "citation_language": "en",

@@ -96,6 +96,7 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
     return blocks + prose(len(lines))
 
 
+@cache
 def read_headings(text: str) -> list[str]:
     """Give the first- and second-level headings, whatever else is wrong with the text."""
     return [

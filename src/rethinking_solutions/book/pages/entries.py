@@ -13,7 +13,7 @@ from .blocks import Block, LineError, expressions
 
 # For each source that a {differs} may name: the note's title, and its heading in the list.
 DIFFERENCES = {
-    "book": ("A note on the book's exercise", "The book's exercises"),
+    "book": ("A note on the book", "The book"),
     "course": ("A note on the course's solution", "The course's solutions"),
     "Mathes": ("Where we differ from Mathes", "Gregor Mathes's solutions to chapter 7"),
     "Kusch": ("Where we differ from Kusch", "Erik Kusch's solutions to chapter 15"),
@@ -35,6 +35,7 @@ class Kind:
 EXERCISES = Kind("exercises", r"(\d\d)-.+", "{:02}", r"(\d+)[EMHX]\d+", "7H1")
 MODELS = Kind("models", r"models-(\d\d)", "models-{:02}", r"m\d+\.\d+\w*", "m8.3", has_task=False)
 COURSE = Kind("course", r"course-(\d+)", "course-{}", r"W(\d+)[A-Z]", "W3A")
+DIFFICULTIES = {"E": "Easy", "M": "Medium", "H": "Hard", "X": "Extra"}
 KINDS = (EXERCISES, MODELS, COURSE)
 LABEL = "|".join(f"(?:{kind.label})" for kind in KINDS)
 HEADING = re.compile(rf"(?P<label>{LABEL})\. +(?P<title>\S.*)")
@@ -42,6 +43,12 @@ HEADING = re.compile(rf"(?P<label>{LABEL})\. +(?P<title>\S.*)")
 
 def anchor(label: str) -> str:
     return re.sub(r"[._]", "-", label.lower())
+
+
+def difficulty(label: str) -> str:
+    """Give the book's grade of an exercise. Other entries have none."""
+    is_exercise = re.fullmatch(EXERCISES.label, label)
+    return DIFFICULTIES[label.strip("0123456789")] if is_exercise else ""
 
 
 def link(label: str) -> str:

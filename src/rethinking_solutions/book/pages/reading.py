@@ -43,6 +43,7 @@ def _page(place: Place, blocks: list[Block]) -> Page:
     _refuse(opening.blocks, {"solution", "model"}, "belongs under a heading like `## 7H1. Title`")
     if place.kind:
         _refuse_results(opening.blocks, "the opening")
+        _refuse(blocks, {"generated"}, "belongs on a page that has no entries")
         if opening.tables:
             line = next(cell.line for cell in opening.cells if Part("", 1, [cell]).tables)
             raise LineError(line, "Load data in the entries that use it, not in the opening.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from ... import datasets
-from ...answers import key
+from ...answers import Answer, key
 from ..pages.blocks import filled
 from ..pages.contents import addresses, is_called
 from ..pages.entries import Entry, Page, Part
@@ -40,6 +40,11 @@ class Run:
 
     def key(self, page: Page) -> key.Key:
         return key.read(self.key_folder, page.key_name) if page.kind else {}
+
+    def asked(self, page: Page, entry: Entry) -> dict[str, Answer]:
+        """Give the answers that an entry has boxes for, by name."""
+        known = self.key(page).get(entry.label, {})
+        return {name: answer for name, answer in known.items() if answer["ask"]}
 
     def solved(self, page: Page) -> list[Entry]:
         return [entry for entry in page.entries if entry.label in self.results]

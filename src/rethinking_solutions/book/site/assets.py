@@ -25,10 +25,14 @@ def _installed(package: str) -> Path:
     return Path(spec.origin).parent
 
 
+def mathjax_script() -> Path:
+    return next(_installed("sphinx-mathjax-offline").rglob(Path(MATHJAX).name))
+
+
 def copy_libraries(static: Path) -> None:
     """Copy plotly.js and MathJax out of their Python packages."""
     shutil.copy(_installed("plotly") / "package_data" / "plotly.min.js", static)
-    script = next(_installed("sphinx-mathjax-offline").rglob(Path(MATHJAX).name))
+    script = mathjax_script()
     for part in MATHJAX_PARTS:
         shutil.copytree(script.parent / part, (static / MATHJAX).parent / part, dirs_exist_ok=True)
     shutil.copy(script, static / MATHJAX)

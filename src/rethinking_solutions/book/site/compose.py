@@ -3,6 +3,7 @@
 import json
 from collections.abc import Container, Iterable, Iterator
 from html import escape
+from itertools import groupby
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -10,12 +11,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from ... import settings
 from ...answers import boxes
 from ..edition import Edition
-from ..pages.blocks import NOT_COMPUTED, Block, read_headings
+from ..pages.blocks import NOT_COMPUTED, Block, read_blocks, read_headings
 from ..pages.contents import entry_headings
-from ..pages.entries import MODELS, Entry, Page, Part, Place, is_removed, link
+from ..pages.entries import MODELS, Entry, Page, Part, Place, difficulty, is_removed, link
 from ..pages.mentions import linked, mentioned
 from ..running.run import Run
 from . import figures, lists
+from .navigation import page_index, raw
 
 CREDITED_LIBRARIES = ("bambi", "pymc", "nutpie", "arviz", "numpy", "scipy", "pandas", "plotly")
 # MyST text or a code cell, with the line of the page that Sphinx should blame for it.
@@ -23,16 +25,17 @@ Piece = tuple[int, str | NotebookNode]
 
 
 def page_source(run: Run, page: Page, edition: Edition) -> str:
-    pieces = _linked(_shown(run, page, page.opening, page.opening.blocks), run.addresses.keys())
-    if page.kind:
-        pieces.append((1, _controls(page, edition) + _cite_box(page, edition)))
-    for entry in page.entries:
-        pieces += _linked(_entry(run, page, entry), run.addresses.keys() - {entry.anchor})
+    opening = _opening(run, page, edition) if page.kind else _guide(run, page, edition)
+    pieces = _linked(opening, run.addresses.keys())
+    for grade, entries in groupby(page.entries, lambda entry: difficulty(entry.label)):
+        pieces += [(1, raw(f'<p class="rs-grade">{grade}</p>'))] if grade else []
+        for entry in entries:
+            pieces += _linked(_entry(run, page, entry), run.addresses.keys() - {entry.anchor})
     if page.runs:
         versions = settings.library_versions()
         libraries = ", ".join(f"{name} {versions[name]}" for name in CREDITED_LIBRARIES)
         credit = f'<p class="rs-versions">{edition.label}. Computed with {libraries}.</p>'
-        pieces.append((1, _html(credit)))
+        pieces.append((1, raw(credit)))
     return _notebook(pieces, page.metadata)
 
 
@@ -63,18 +66,40 @@ def _linked(pieces: Iterable[Piece], anchors: Container[str]) -> list[Piece]:
     return [(line, linked(one, anchors) if isinstance(one, str) else one) for line, one in pieces]
 
 
-def _html(markup: str) -> str:
-    return f"````{{raw}} html\n{markup}\n````\n"
-
-
 def _lead(text: str) -> str:
     return f":::{{container}} rs-lead\n{text}\n:::"
 
 
 def _fold(line: int, attributes: str, summary: str, inside: Iterable[Piece]) -> Iterator[Piece]:
-    yield line, _html(f"<details {attributes}><summary>{summary}</summary>")
+    yield line, raw(f"<details {attributes}><summary>{summary}</summary>")
     yield from inside
-    yield line, _html("</details>")
+    yield line, raw("</details>")
+
+
+def _guide(run: Run, page: Page, edition: Edition) -> Iterator[Piece]:
+    for block in page.opening.blocks:
+        if block.kind == "generated":
+            yield block.line, lists.generated(run, page, block, edition)
+        else:
+            yield from _shown(run, page, page.opening, [block])
+
+
+def _opening(run: Run, page: Page, edition: Edition) -> Iterator[Piece]:
+    """Lead with the title, one paragraph and the entries, and fold the code that follows."""
+    blocks = list(page.opening.blocks)
+    lead = [block.kind for block in blocks].index("heading") + 1
+    if blocks[lead:] and blocks[lead].kind == "prose":
+        line, (first, _, rest) = blocks[lead].line, blocks[lead].source.partition("\n\n")
+        blocks[lead : lead + 1] = [Block("prose", line, first)]
+        lead += 1
+        blocks[lead:lead] = read_blocks(rest, line + first.count("\n") + 2)
+    yield from _shown(run, page, page.opening, blocks[:lead])
+    yield 1, page_index(run, page) + _controls(page, edition) + _cite_box(page, edition)
+    for is_code, group in groupby(blocks[lead:], lambda block: block.kind == "code-cell"):
+        shown = list(_shown(run, page, page.opening, list(group)))
+        yield from (
+            _fold(1, 'class="rs-setup"', "Set-up code", shown) if is_code and shown else shown
+        )
 
 
 def _entry(run: Run, page: Page, entry: Entry) -> Iterator[Piece]:
@@ -93,7 +118,7 @@ def _entry(run: Run, page: Page, entry: Entry) -> Iterator[Piece]:
         solution.insert(0, (entry.line, f"```{{warning}}\n{notice}\n```"))
     if page.kind and page.kind.has_task:
         if forms := boxes.markup(entry.label, run.key(page).get(entry.label, {})):
-            yield entry.line, _html(forms)
+            yield entry.line, raw(forms)
         attributes = f'class="rs-solution" id="{entry.anchor}-solution"'
         yield from _fold(entry.line, attributes, "Solution", solution)
     else:
@@ -116,13 +141,11 @@ def _shown(run: Run, page: Page, part: Part, blocks: list[Block]) -> Iterator[Pi
             case "model":
                 yield from _shown(run, page, part, block.children)
             case "aside":
-                yield block.line, _html('<details class="rs-aside"><summary>')
+                yield block.line, raw('<details class="rs-aside"><summary>')
                 yield block.line, block.argument
-                yield block.line, _html("</summary>")
+                yield block.line, raw("</summary>")
                 yield from _shown(run, page, part, block.children)
-                yield block.line, _html("</details>")
-            case "generated":
-                yield block.line, lists.generated(run, page, block)
+                yield block.line, raw("</details>")
             case "lead":
                 yield block.line, _lead(block.body)
             case "heading" if isinstance(part, Entry):
@@ -144,13 +167,15 @@ def _controls(page: Page, edition: Edition) -> str:
         items.append(f'<a href="../notebooks/{file}" download>{version.title()} notebook</a>')
         if colab := edition.colab(file):
             items.append(f'<a href="{colab}">{version.title()} in Colab</a>')
-    return _html(f'<div class="rs-controls">{" ".join(items)}</div>')
+    if report := edition.report_address(page.title):
+        items.append(f'<a href="{escape(report)}">Report a mistake</a>')
+    return raw(f'<div class="rs-controls">{" ".join(items)}</div>')
 
 
 def _cite_box(page: Page, edition: Edition) -> str:
     reference = escape(edition.reference(page))
     return (
-        _html(f'<details class="rs-cite"><summary>Cite</summary><p>{reference}</p>')
+        raw(f'<details class="rs-cite"><summary>Cite</summary><p>{reference}</p>')
         + f"```bibtex\n{edition.bibtex(page)}\n```\n"
-        + _html("</details>")
+        + raw("</details>")
     )

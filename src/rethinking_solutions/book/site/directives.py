@@ -1,12 +1,9 @@
 """The book's markup, and what it adds to a parsed page."""
 
-import re
 from html import escape
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
-from sphinx.search.en import english_stopwords
 from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
@@ -38,7 +35,7 @@ class Differs(SphinxDirective):
 
 
 class EntryAddresses(SphinxTransform):
-    """Give each entry its address, such as #7h1, and let links and searches lead there."""
+    """Give each entry its address, such as #7h1, and let links lead there."""
 
     default_priority = 300
 
@@ -53,11 +50,6 @@ class EntryAddresses(SphinxTransform):
                 self.document.ids[address] = section
                 for name in [address, f"{address}-solution"] if kind.has_task else [address]:
                     domain.note_hyperlink_target(name, self.env.docname, name, label)
-                words = set(re.findall(r"\w{4,}", heading["title"].lower())) - english_stopwords
-                entries = [
-                    ("single", word, address, "main", None) for word in [label, *sorted(words)]
-                ]
-                section.insert(1, addnodes.index(entries=entries))
 
 
 class FigureDescriptions(SphinxTransform):

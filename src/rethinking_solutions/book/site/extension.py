@@ -18,13 +18,13 @@ from sphinx.config import Config
 from ... import settings
 from ...answers.verdicts import RULES
 from ..commands import say
-from ..edition import Edition
+from ..edition import TITLE, Edition
 from ..export.notebooks import write_notebooks
 from ..pages.contents import contents, read_pages
 from ..pages.entries import Place
 from ..pages.reading import read_page
 from ..running.run import run_pages
-from . import assets, compose, directives
+from . import assets, compose, directives, search
 from .complaints import Complaints
 
 BUILDERS = ("html", "linkcheck")
@@ -41,7 +41,8 @@ def register(app: Sphinx) -> dict[str, Any]:
     app.add_directive("differs", directives.Differs)
     app.add_transform(directives.EntryAddresses)
     app.add_transform(directives.FigureDescriptions)
-    app.add_css_file("book.css", priority=900)
+    for sheet in ("book.css", "navigation.css"):
+        app.add_css_file(sheet, priority=900)
     app.add_js_file(None, body=f"const VERDICT_RULES = {json.dumps(RULES)};")
     for script in assets.SCRIPTS:
         app.add_js_file(script, loading_method="defer")
@@ -72,6 +73,15 @@ class Build:
 
     def configure(self, app: Sphinx, config: Config) -> None:
         config.html_static_path.append(str(assets.STATIC))
+        config.templates_path.append(str(assets.STATIC.with_name("templates")))
+        config.html_logo = config.html_favicon = str(assets.STATIC / "mark.svg")
+        config.html_theme_options["logo"] = {"text": TITLE, "alt_text": ""}
+        if self.edition.source:
+            report = escape(self.edition.report_address("the book") or "")
+            config.html_theme_options["extra_footer"] += (
+                f' <a href="{self.edition.source}">Source</a>. '
+                f'<a href="{report}">Report a mistake</a>.'
+            )
         config.mathjax_path = assets.MATHJAX
         # myst-nb is given each page as a notebook that already has its outputs.
         config.nb_custom_formats = {".md": ("nbformat.reads", {"as_version": 4}, False)}
@@ -87,6 +97,9 @@ class Build:
                     "Build the site with `make book`, and a PDF with `make pdf`."
                 )
             pages = read_pages(self.book, os.environ.get("RETHINKING_CHAPTERS", ""))
+            # The front page is the way in, so every build has it.
+            if (front := contents(self.book)[0]).docname not in [page.docname for page in pages]:
+                pages.insert(0, read_page(front))
             self.pages = {page.docname: page for page in pages}
             shift = settings.seed_shift()
             (app.outdir / "answers.json").unlink(missing_ok=True)
@@ -103,6 +116,7 @@ class Build:
         page = self.pages.get(place.docname)
         if not page and (place.kind or (page := read_page(place)).runs):
             return compose.placeholder_source(place)
+        self.pages[place.docname] = page
         return compose.page_source(self.run, page, self.edition)
 
     def outdated(self, app: Sphinx, env: Any, *_: Any) -> list[str]:
@@ -123,10 +137,6 @@ class Build:
     def describe_page(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any
     ) -> None:
-        if name == "search":
-            titles = {entry.anchor: entry.heading for entry in self.run.entries}
-            listing = json.dumps(titles).replace("<", "\\u003c")
-            app.add_js_file(None, body=f"window.EXERCISE_TITLES = {listing};")
         for kind in ("script_files", "css_files"):
             context[kind][:] = [file for file in context[kind] if not _is_unused(file)]
         # Docutils gives citations a role that ARIA has dropped, inside a list that needs items.
@@ -143,7 +153,7 @@ class Build:
         if exception:
             return
         if app.builder.format == "html":
-            self._complete_site(app.outdir)
+            self._complete_site(app.outdir, app.env.get_domain("py"))
         if warnings := list(self.complaints.located(self.run.pages)):
             sys.exit("\nThe build failed on these warnings.\n\n" + "\n".join(warnings))
         assets.write_answers(self.run, app.outdir / "answers.json")
@@ -158,8 +168,11 @@ class Build:
         say(f"Entries that show no results, and are not in answers.json: {unsolved}.")
         say("Run `make data` with a network, here or on another machine, and build again.")
 
-    def _complete_site(self, site: Path) -> None:
+    def _complete_site(self, site: Path, python: Any) -> None:
         assets.copy_libraries(site / "_static")
+        search.write_records(
+            self.pages.values(), python.objects, site / "_static/search-records.js"
+        )
         write_notebooks(self.run, self.edition, site / "notebooks")
         for path in (site / "chapters").glob("*.html"):
             if f"chapters/{path.stem}" not in self.sources:

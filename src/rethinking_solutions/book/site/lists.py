@@ -2,29 +2,35 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from ... import datasets
 from ...answers import boxes
+from ..edition import Edition
 from ..pages.blocks import Block
 from ..pages.entries import DIFFERENCES, EXERCISES, Page, link
 from ..pages.homework import problems
 from ..pages.reading import PageError
 from ..running.run import Run
+from .navigation import book_map, box_to_try
 
 
-def generated(run: Run, page: Page, marker: Block) -> str:
-    lists = {
+def generated(run: Run, page: Page, marker: Block, edition: Edition) -> str:
+    name, _, argument = marker.argument.partition(" ")
+    lists: dict[str, Callable[[Run], Iterable[str]]] = {
         "topics": _topics,
         "data": _data,
         "differences": _differences,
         "key": _key,
         "homework": _homework,
+        "map": book_map,
+        "try": lambda run: box_to_try(run, argument),
+        "install": lambda _: [f"```sh\n{edition.install_command}\n```"],
     }
-    if marker.argument not in lists:
+    if name not in lists:
         raise PageError(f"{page.at(marker.line)}: {{generated}} takes one of: {', '.join(lists)}.")
-    return "\n".join(lists[marker.argument](run))
+    return "\n".join(lists[name](run))
 
 
 def _plain(text: str) -> str:
@@ -88,8 +94,9 @@ def _homework(run: Run) -> Iterator[str]:
 
 def _key(run: Run) -> Iterator[str]:
     for page in run.pages:
-        if not (page.kind and page.kind.has_task and (known := run.key(page))):
+        if not (page.kind and page.kind.has_task):
             continue
+        known = run.key(page)
         yield f"\n## {'Chapter ' if page.kind is EXERCISES else ''}{page.title}\n"
         yield "| Exercise | Quantity | Answer | Tolerance | Accepted from readers |"
         yield "|---|---|--:|--:|--:|"
@@ -99,3 +106,12 @@ def _key(run: Run) -> Iterator[str]:
                 numbers += f" | {_plain(boxes.accepted_text(answer))}"
                 quantity = f"{_plain(answer['meaning'])} (`{name}`)"
                 yield f"| {link(entry.label)} | {quantity} | {numbers} |"
+        for entry in page.entries:
+            opening = next((block.source for block in entry.blocks if block.kind == "prose"), "")
+            if not run.asked(page, entry):
+                yield f"\n{link(entry.label)}. {run.filled(entry, _first_paragraph(opening))}"
+
+
+def _first_paragraph(text: str) -> str:
+    """Cut prose at its first blank line, unless what comes next completes the sentence."""
+    return re.split(r"(?<=[.?!*|$)])\n\n(?![-|$]|\d+\. )", text, maxsplit=1)[0]

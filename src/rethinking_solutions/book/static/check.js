@@ -1,5 +1,5 @@
-// The answer boxes, the ticks for entries that have none, and the marks in Contents.
-const entries = [...new Set([...document.querySelectorAll(".rs-solution, .rs-checks")].map((part) => part.closest("section")))];
+// The answer boxes, the ticks for entries that have none, and the marks of progress.
+const entries = [...document.querySelectorAll(".rs-solution")].map((fold) => fold.closest("section"));
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const saveResult = (id, typed, verdict) => memory.set("result", id, { typed, verdict, time: new Date().toISOString() });
 
@@ -57,3 +57,22 @@ for (const section of entries) {
   show();
   memory.onResults(show);
 }
+
+for (const form of document.querySelectorAll(".rs-try .rs-check")) {
+  const show = answerBox(form, form.closest(".rs-try").dataset.entry);
+  show();
+  memory.onResults(show);
+}
+
+// Links in the map and in a page's index name their entry's boxes.
+function markLinks() {
+  const results = new Map(memory.all("result"));
+  for (const link of document.querySelectorAll("a[data-entry]")) {
+    const { entry, boxes } = link.dataset;
+    const parts = boxes ? boxes.split(" ").map((name) => results.get(`${entry} ${name}`)?.verdict === "agrees") : [results.has(entry)];
+    link.dataset.progress = parts.every(Boolean) ? "done" : parts.some(Boolean) ? "partly done" : "";
+    link.setAttribute("aria-description", link.dataset.progress);
+  }
+}
+markLinks();
+memory.onResults(markLinks);

@@ -6,11 +6,23 @@ const PLOTLY_SLIDER_HEIGHT = 110;
 const drawings = new Map();
 let plotlyLoaded;
 
+const isShown = (box) => !box.closest("details:not([open])") && box.clientWidth > 0;
+
 function loadPlotly() {
   plotlyLoaded ??= new Promise((onload, onerror) =>
     document.head.append(Object.assign(document.createElement("script"), { src: PLOTLY_URL, onload, onerror })),
-  );
+  ).catch((error) => {
+    plotlyLoaded = undefined;
+    throw error;
+  });
   return plotlyLoaded;
+}
+
+function offerRetry(box) {
+  if (box.querySelector(".rs-retry")) return;
+  const notice = element("p", { className: "rs-retry", textContent: "This figure could not be loaded. " });
+  notice.append(element("button", { textContent: "Try again", onclick: () => refresh(figureBoxes) }));
+  box.append(notice);
 }
 
 function stackPanels(layout) {
@@ -110,22 +122,22 @@ async function draw(box) {
 }
 
 function drawIfStale(box) {
-  if (box.checkVisibility() && Number(box.dataset.width) !== box.clientWidth) drawings.set(box, draw(box));
+  if (isShown(box) && Number(box.dataset.width) !== box.clientWidth) drawings.set(box, draw(box));
   return drawings.get(box);
 }
 
 const figureBoxes = [...document.querySelectorAll(".rs-figure")];
 
 async function drawOpenFigures() {
-  const shown = figureBoxes.filter((box) => box.checkVisibility());
+  const shown = figureBoxes.filter((box) => isShown(box));
   if (shown.length && !window.Plotly) await loadPlotly();
   await Promise.all(shown.map(drawIfStale));
 }
 
 const nearScreen = new Set();
 function refresh(boxes) {
-  for (const box of boxes.filter((box) => nearScreen.has(box) && box.checkVisibility())) {
-    loadPlotly().then(() => drawIfStale(box));
+  for (const box of boxes.filter((box) => nearScreen.has(box) && isShown(box))) {
+    loadPlotly().then(() => drawIfStale(box), () => offerRetry(box));
   }
 }
 const approach = new IntersectionObserver(
@@ -146,7 +158,13 @@ new ResizeObserver(() => {
 // Printing cannot wait for a download, so opening a fold with a figure starts it.
 document.addEventListener(
   "toggle",
-  (event) => event.target.open && event.target.querySelector(".rs-figure") && loadPlotly(),
+  (event) => event.target.open && event.target.querySelector(".rs-figure") && loadPlotly().catch(() => {}),
   true,
 );
 addEventListener("beforeprint", () => figureBoxes.filter((box) => window.Plotly && !drawings.has(box)).forEach(drawIfStale));
+// The keyboard's shortcut can wait. From the browser's menu, a figure that has not come says so.
+addEventListener("keydown", (event) => {
+  if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || !figureBoxes.some(isShown)) return;
+  event.preventDefault();
+  drawOpenFigures().catch(() => {}).then(() => print());
+});

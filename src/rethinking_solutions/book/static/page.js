@@ -1,4 +1,4 @@
-// A page's controls, search results and printing.
+// A page's controls, and printing.
 const folds = [...document.querySelectorAll(".rs-solution")];
 
 for (const toggle of document.querySelectorAll(".rs-toggle")) {
@@ -31,34 +31,37 @@ function copyButton(id, subject) {
 for (const fold of folds) {
   const section = fold.closest("section");
   const label = section.id.toUpperCase();
-  section.querySelector("h2").append(copyButton(section.id, label));
+  section.querySelector("h2").after(copyButton(section.id, label));
   fold.querySelector("summary").after(copyButton(fold.id, `the solution of ${label}`));
 }
 
-// Sphinx labels a hit on an exercise with its chapter's title, and lists such hits backwards.
-const searchResults = document.getElementById("search-results");
-if (searchResults && window.EXERCISE_TITLES) {
-  const tidying = new MutationObserver(() => {
-    for (const [anchor, title] of Object.entries(EXERCISE_TITLES).reverse()) {
-      const [link, ...repeats] = searchResults.querySelectorAll(`li > a[href$="#${anchor}"]`);
-      if (!link) continue;
-      link.textContent = title;
-      link.closest("ul").prepend(link.parentElement);
-      repeats.forEach((repeat) => repeat.parentElement.remove());
-    }
-    tidying.takeRecords();
-  });
-  tidying.observe(searchResults, { childList: true, subtree: true });
+// The library copies through a hidden field, which takes the focus with it.
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest(".copybtn");
+  if (button) setTimeout(() => button.focus());
+});
+
+function saveNotebook(download, text) {
+  element("a", { download, href: URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" })) }).click();
+}
+if (location.protocol === "file:") {
+  for (const link of document.querySelectorAll(".rs-controls a[download]")) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      document.head.append(element("script", { src: `${link.href}.js` }));
+    };
+  }
 }
 
-addEventListener("load", () => {
-  if (!searchResults && !location.hash) SphinxHighlight.highlightSearchWords();
-});
-
-// Whatever scrolls sideways must be reachable by keyboard.
+// Whatever scrolls sideways must show that it does, and be reachable by keyboard.
 const scrolling = new ResizeObserver((entries) => {
-  for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+  for (const { target } of entries) showOverflow(target);
 });
+function showOverflow(box) {
+  if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  box.classList.toggle("rs-more", box.scrollWidth - box.clientWidth - box.scrollLeft > 2);
+  box.onscroll = () => showOverflow(box);
+}
 document.querySelectorAll("pre, .cell_output .output, div.math, .pst-scrollable-table-container").forEach((box) => scrolling.observe(box));
 
 let screenTheme;
@@ -70,6 +73,7 @@ addEventListener("afterprint", () => (document.documentElement.dataset.theme = s
 
 async function prepareForPrint(withSolutions) {
   folds.forEach((fold) => (fold.open = withSolutions));
+  document.querySelectorAll(".rs-aside, .rs-setup").forEach((fold) => (fold.open = withSolutions));
   // In a PDF, a link to another page would point into the builder's own disk.
   document.querySelectorAll("a[href]:not([href^='http'], [href^='#'])").forEach((link) => link.removeAttribute("href"));
   await window.MathJax?.startup?.promise;
