@@ -14,19 +14,13 @@ from pymc.distributions.distribution import support_point
 from pytensor.graph.basic import Variable
 
 from ..variables import BAMBI_ROWS
+from . import Request
 from .design import as_table, require, term_columns
 from .distributions import as_tensor, computed, expectation, simulation
 
 
 @dataclass
-class FormulaOutcome:
-    model: bmb.Model
-    fit: xr.DataTree
-    data: Any
-    average: Any
-    new: Any
-    generator: np.random.Generator
-
+class FormulaOutcome(Request):
     def __post_init__(self) -> None:
         self.posterior = self.fit["posterior"].to_dataset()
         self.table = None if self.data is None else as_table(self.data)

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pymc as pm
 import pytensor.tensor as pt
-import xarray as xr
 from numpy.typing import NDArray
 from pymc.distributions.distribution import support_point
 from pytensor.graph.basic import Variable
@@ -18,18 +16,12 @@ from ...summaries import draws
 from ..engine.compiling import reshaped
 from ..engine.over_draws import OverDraws
 from ..variables import observed_values
+from . import Request
 from .distributions import as_tensor, computed, expectation, simulation, with_parameters
 
 
 @dataclass
-class GraphOutcome:
-    model: pm.Model
-    fit: xr.DataTree
-    data: Any
-    average: Any
-    new: Any
-    generator: np.random.Generator
-
+class GraphOutcome(Request):
     def __post_init__(self) -> None:
         model = self.model
         self.draws = {one: draws(self.fit, one.name) for one in model.free_RVs}
