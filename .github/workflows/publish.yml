@@ -20,7 +20,7 @@ jobs:
   build:
     needs: data
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     permissions:
       contents: read
       pages: read

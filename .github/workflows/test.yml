@@ -39,7 +39,7 @@ jobs:
   book:
     needs: data
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
