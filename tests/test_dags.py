@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rethinking_solutions as rs
@@ -47,6 +47,7 @@ def test_paths_are_all_closed_exactly_when_the_slope_vanishes(system):
 
 
 @settings(max_examples=200)
+@example(System(3471), "direct")
 @given(systems, st.sampled_from(["total", "direct"]))
 def test_adjustment_sets_are_those_that_recover_the_effect(system, effect):
     truth = getattr(system, effect)[system.names.index("X"), system.names.index("Y")]

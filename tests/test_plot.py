@@ -73,3 +73,8 @@ def test_marks_refuse_the_wrong_shape(marks, shapes):
 
 def test_a_range_serves_as_positions():
     assert list(rs.plot.points(rs.plot.figure(), range(3), [4, 5, 6]).data[0].x) == [0, 1, 2]
+
+
+def test_a_forest_takes_rows_with_unequal_numbers_of_draws():
+    rows = {"short": np.linspace(0, 2, 4000), "long": np.linspace(0, 6, 10_000)}
+    np.testing.assert_allclose(rs.plot.forest(rows).data[0].x, [1, 3], atol=1e-3)

@@ -85,7 +85,7 @@ class Dag:
             raise ValueError(f"effect must be 'total' or 'direct', not {effect!r}.")
         carriers = nx.descendants(self.graph, x) & {y, *nx.ancestors(self.graph, y)}
         if effect == "direct":
-            carriers &= {y}
+            carriers = {y} & set(self.graph[x])
         forbidden = carriers.union(*(nx.descendants(self.graph, node) for node in carriers))
         cut = nx.restricted_view(self.graph, [], [(x, node) for node in carriers])
         return self._sets(

@@ -70,7 +70,9 @@ def section(book, page, anchor):
 def test_an_entry_is_its_task_then_hints_then_boxes_then_the_whole_solution(built):
     entry = section(built, "course-3", "w3a")
     *_, task, hint, model, boxes, solution = entry.find_all(recursive=False)
-    assert task.text == "Count the legs in the table." and boxes.select("form.rs-check")
+    assert task.text == "Count the legs in the table, as m8.3 and m8.99 would." and boxes.select(
+        "form.rs-check"
+    )
     assert [(fold["class"], fold.summary.text) for fold in (hint, model, solution)] == [
         (["rs-hint"], "Hint"), (["rs-hint"], "The model"), (["rs-solution"], "Solution"),
     ]  # fmt: skip
@@ -119,7 +121,7 @@ def test_notebooks_are_plain_and_the_blank_one_has_hints_but_no_answers(built):
     assert "continues from W3A" in str(blank) and "continues from W3A" in str(worked)
     assert not re.search(r"\{(eval|ref|model|aside|differs)\}|\+\+\+|rs.record", str(worked))
     code = [cell for cell in worked.cells if cell.cell_type == "code"]
-    assert [cell.metadata.get("tags") for cell in code] == [None, None, ["raises-exception"]]
+    assert [cell.metadata.get("tags") for cell in code[1:]] == [None, None, ["raises-exception"]]
 
 
 def test_preview_takes_any_label(built):
@@ -146,8 +148,8 @@ def test_two_builds_at_once_both_succeed(book):
 def test_the_data_command_gathers_tables_where_load_finds_them(empty_cache, monkeypatch, tmp_path):
     folders = []
     monkeypatch.setattr(datasets, "gather", folders.append)
-    commands.data(None)
-    commands.data(tmp_path / "mes tables")
+    commands.data(tmp_path, None)
+    commands.data(tmp_path, tmp_path / "mes tables")
     assert folders == [datasets.cached_path(datasets.find("foxes")).parent, tmp_path / "mes tables"]
 
 

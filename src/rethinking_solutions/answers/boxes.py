@@ -107,9 +107,9 @@ def accepted_text(entry: Answer) -> str:
     return "; ".join(span + name for span, name in named if not name or span != spans[0])
 
 
-def _span(ends: Sequence[float], box: Rule) -> str:
+def _span(ends: Sequence[float], box: Rule, finer: int = 0) -> str:
     """Give a range, and the shorter numbers outside it that are accepted as its roundings."""
-    decimals = max(0, 1 - math.floor(math.log10(ends[1] - ends[0])))
+    decimals = max(0, 1 - math.floor(math.log10(ends[1] - ends[0]))) + finer
     if decimals > 8:
         return f"{ends[0]:z.6f}".rstrip("0").rstrip(".")
     step = 10.0**-decimals
@@ -117,6 +117,9 @@ def _span(ends: Sequence[float], box: Rule) -> str:
         next(number for number in (end, end + inwards) if judge(f"{number:.{decimals}f}", box))
         for end, inwards in ((round(ends[0], decimals), step), (round(ends[1], decimals), -step))
     )
+    # An end such as 8.0 may owe its place to rounding, which a bare 8 does not get.
+    if not all(judge(f"{round(end, decimals):.15g}", box) for end in (low, high)):
+        return _span(ends, box, finer + 1)
     shorter = {
         float(text): text
         for places in range(decimals)

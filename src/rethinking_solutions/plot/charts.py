@@ -42,7 +42,11 @@ def forest(groups: Any, x: Names = None, *, names: Names = None, zero: bool = Tr
     rows = {name for columns in series.values() for name in columns}
     fig = _rows(x if isinstance(x, str) else "value", len(rows) * (14 + 12 * len(series)))
     for k, (label, columns) in enumerate(series.items()):
-        draws = np.column_stack(np.broadcast_arrays(*columns.values()))
+        longest = max(map(len, columns.values()))
+        # Rows with fewer draws repeat them evenly, which hardly moves their summaries.
+        draws = np.column_stack(
+            [x[np.arange(longest) * len(x) // longest] for x in columns.values()]
+        )
         style: dict[str, Any] = {"color": COLORS[k % 6], "symbol": SYMBOLS[k % 6]}
         intervals(fig, list(columns), draws, label, horizontal=True, **style)
         fig.data[-1].update(orientation="h", offsetgroup=str(k))
