@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...settings import cache_folder
 
-SIZE_LIMIT = 2 * 1024**3
+SIZE_LIMIT = 5 * 1024**3
 # The cache may be pointed at a folder of the user's, so only files named like ours are removed.
 PREFIX = "stored-fit-"
 Arrays = dict[str, NDArray[Any]]

@@ -15,6 +15,7 @@ from pymc.exceptions import UndefinedMomentException
 from pytensor.graph.basic import Variable
 from pytensor.tensor.random.op import RandomVariable, RNGConsumerOp
 
+MOST_ROUNDS = 5000
 COUNTS_OF_TRIALS = ("binomial", "beta_binomial", "multinomial", "dirichlet_multinomial")
 
 
@@ -101,17 +102,35 @@ def expectation(variable: Variable) -> Variable:
         ) from None
 
 
-def simulation(variable: Variable) -> Variable:
+def simulation(variable: Variable, generator: np.random.Generator) -> Variable:
     """Give a graph that draws the variable. PyTensor would pick categories in a Python loop."""
     op = variable.owner.op
     if op.name == "categorical":
         return _picked(expectation(variable))
+    if isinstance(op, TruncatedRV):
+        return as_tensor(_redrawn_until_inside(variable, generator))
     if not isinstance(op, _BaseMixtureRV):
         return variable
-    weights, values, axis = _components(variable, simulation)
+    weights, values, axis = _components(variable, lambda one: simulation(one, generator))
     choices = _picked(pt.broadcast_to(weights, values.shape[: axis + 1]))
     return pt.take_along_axis(values, pt.shape_padright(choices, 1 + op.ndim_supp), axis).squeeze(
         axis
+    )
+
+
+def _redrawn_until_inside(variable: Variable, generator: np.random.Generator) -> NDArray[Any]:
+    """Draw a truncated variable. PyMC's own loop would keep every round in memory."""
+    lower, upper = (computed(bound, generator) for bound in variable.owner.inputs[-2:])
+    with pytensor.config.change_flags(mode="FAST_COMPILE"):
+        draw = pm.compile([], _untruncated(variable), random_seed=generator.integers(2**62))
+        values = np.array(draw())
+        for _ in range(MOST_ROUNDS):
+            if not (outside := (values < lower) | (values > upper)).any():
+                return values
+            values[outside] = draw()[outside]
+    raise ValueError(
+        "Some draws leave almost no probability within the outcome's bounds, so it cannot be "
+        "simulated. Tighten the priors, or predict for less extreme rows."
     )
 
 

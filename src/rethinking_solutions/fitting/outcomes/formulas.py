@@ -51,7 +51,9 @@ class FormulaOutcome(Request):
     def sim(self, name: str | None) -> NDArray[Any]:
         if name not in (None, self.response.name):
             raise ValueError(f"This model's only outcome is {self.response.name!r}.")
-        values = computed(simulation(self._distribution(self._trials)), self.generator)
+        values = computed(
+            simulation(self._distribution(self._trials), self.generator), self.generator
+        )
         if self.response.categorical and self.model.family.name != "bernoulli":
             return np.asarray(np.array(self.response.term.components[0].levels)[values])
         return values

@@ -47,7 +47,7 @@ class GraphOutcome(Request):
         variable = self._target(name, "outcome")
         if variable not in self.model.observed_RVs:
             raise ValueError(f"{name!r} is not observed. For its values, use rs.link.")
-        return computed(simulation(self._outcome(variable)), self.generator)
+        return computed(simulation(self._outcome(variable), self.generator), self.generator)
 
     def _as_fitted(self, variable: Variable) -> NDArray[Any]:
         """Give a variable's data as the fit recorded them, since `pm.set_data` may have run."""
