@@ -64,7 +64,7 @@ def prose_of(page):
         ("laffer curve", ["#7h1", "#7h2"]),
         ("exercise 7h1", ["#7h1"]),
         ("m8.5", ["#m8-5"]),
-        ("measurement error", ["#15h1"]),
+        ("measurement error", ["#15e1", "#15m3"]),
         ("foxes", ["#6h3", "#6h4", "#6h5", "#7h5"]),
         ("2023 week 3", ["#w3a"]),
         ("precis", ["from-r-to-python.html"]),
