@@ -59,6 +59,14 @@ def test_on_a_touch_screen_copy_buttons_show_and_wide_things_say_that_they_scrol
         expect(formula).to_contain_class("rs-more")
         formula.evaluate("one => (one.scrollLeft = 900)")
         expect(formula).not_to_contain_class("rs-more")
+        page.goto(f"{home}{CHAPTER}#7h2-solution")
+        table = page.locator("table.dataframe").first
+        row_name = table.locator("tbody th").first
+        table.evaluate(
+            "one => { one.style.minWidth = '900px'; one.closest('.output').scrollLeft = 300 }"
+        )
+        table.scroll_into_view_if_needed()
+        assert table.bounding_box()["x"] < -200 and row_name.bounding_box()["x"] >= 0
 
 
 @pytest.mark.parametrize(
