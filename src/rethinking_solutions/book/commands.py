@@ -115,7 +115,8 @@ def pdf(book: Path, chosen: str, site: Path | None, tasks_only: bool) -> None:
     from .export.pdf import make_pdf
 
     # The front page is a map of links, which the contents replace.
-    pages = [page for page in read_pages(book, chosen) if page.docname != contents(book)[0].docname]
+    front = contents(book)[0].docname
+    pages = [page for page in read_pages(book, chosen) if page.docname != front]
     pages = [page for page in pages if not tasks_only or (page.kind and page.kind.has_task)]
     if not pages:
         raise ValueError(f"{chosen!r} has no {'tasks' if tasks_only else 'pages'} to print.")

@@ -161,7 +161,7 @@ def _blank(
     needs_code = not all(map(is_removed, entry.cells))
     yield new_code_cell("") if needs_code else new_markdown_cell("*Your answer:*")
     lines = []
-    for name, answer in run.asked(page, entry).items() if checks else []:
+    for name, answer in run.asked(page, entry.label).items() if checks else []:
         lines += [f"    # {line}" for line in textwrap.wrap(answer["meaning"], 80)]
         lines.append(f"    {name}=None,")
     if lines:

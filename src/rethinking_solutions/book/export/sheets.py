@@ -34,7 +34,7 @@ def _task(run: Run, page: Page, entry: Entry, hints: bool, checks: bool) -> Iter
     yield _html(f"## {entry.heading}\n\n{markdown(entry.task)}")
     for summary, blocks in entry.hints if hints else []:
         yield f"<blockquote><b>{summary}</b>{_html(markdown(blocks))}</blockquote>"
-    for answer in run.asked(page, entry).values() if checks else []:
+    for answer in run.asked(page, entry.label).values() if checks else []:
         yield f'<p class="line">{escape(answer["meaning"])}<span></span></p>'
 
 

@@ -12,7 +12,7 @@ from ... import datasets
 from ...answers import Answer, key
 from ..pages.blocks import filled
 from ..pages.contents import addresses, is_called
-from ..pages.entries import Entry, Page, Part
+from ..pages.entries import Entry, Page, Part, Place
 from .jobs import Result, jobs_of
 from .pool import run_jobs
 
@@ -38,12 +38,12 @@ class Run:
     def key_folder(self) -> Path:
         return self.book / "data" / "key"
 
-    def key(self, page: Page) -> key.Key:
+    def key(self, page: Place) -> key.Key:
         return key.read(self.key_folder, page.key_name) if page.kind else {}
 
-    def asked(self, page: Page, entry: Entry) -> dict[str, Answer]:
+    def asked(self, page: Place, label: str) -> dict[str, Answer]:
         """Give the answers that an entry has boxes for, by name."""
-        known = self.key(page).get(entry.label, {})
+        known = self.key(page).get(label, {})
         return {name: answer for name, answer in known.items() if answer["ask"]}
 
     def solved(self, page: Page) -> list[Entry]:

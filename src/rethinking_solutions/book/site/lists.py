@@ -108,7 +108,7 @@ def _key(run: Run) -> Iterator[str]:
                 yield f"| {link(entry.label)} | {quantity} | {numbers} |"
         for entry in page.entries:
             opening = next((block.source for block in entry.blocks if block.kind == "prose"), "")
-            if not run.asked(page, entry):
+            if not run.asked(page, entry.label):
                 yield f"\n{link(entry.label)}. {run.filled(entry, _first_paragraph(opening))}"
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from markdown_it import MarkdownIt
 
-from ...answers import boxes, key
+from ...answers import boxes
 from ..export.notebooks import markdown
 from ..pages.blocks import read_headings
 from ..pages.contents import contents, entry_headings, read_entries
@@ -22,13 +22,12 @@ def raw(markup: str) -> str:
 
 def _links(run: Run, place: Place, titled: bool) -> dict[str, list[str]]:
     """Link to a page's entries, by difficulty. Each names its boxes, for check.js to mark it."""
-    known, groups = key.read(run.key_folder, place.key_name), dict[str, list[str]]()
+    groups: dict[str, list[str]] = {}
     for anchor, heading in entry_headings(place).items():
         label, _, title = heading.partition(". ")
         attributes = {"href": f"{'' if titled else place.name + '.html'}#{anchor}"}
         if place.kind and place.kind.has_task:
-            asked = [name for name, answer in known.get(label, {}).items() if answer["ask"]]
-            attributes |= {"data-entry": label, "data-boxes": " ".join(asked)}
+            attributes |= {"data-entry": label, "data-boxes": " ".join(run.asked(place, label))}
         if titled:
             text = f"<b>{label}</b> <span>{MarkdownIt().renderInline(title)}</span>"
         else:
